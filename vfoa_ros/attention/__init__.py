@@ -1,0 +1,1 @@
+"""From per-frame targets to fixations, episodes and measures."""

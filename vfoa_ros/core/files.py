@@ -1,0 +1,42 @@
+"""Reading users' text, and writing files that are whole or absent."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from vfoa_ros.core.errors import InputError
+
+
+def require_file(path: Path, max_bytes: int | None = None) -> None:
+    if not path.is_file():
+        cause = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise InputError(f"{path} {cause}. Check the path.")
+    if max_bytes is not None and path.stat().st_size > max_bytes:
+        raise InputError(
+            f"{path} is larger than the limit of {max_bytes / 1e6:g} MB. "
+            "Check that it is the right file, or split it."
+        )
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """The text of a file as editors and spreadsheets save it."""
+    require_file(path, max_bytes)
+    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError(f"{path} is not a text file that can be read. Save it as UTF-8.")
+    return str(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path to write to, which takes the place of `path` only on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,74 @@
+"""What is known about one instant. Metres and unit vectors, in the camera's optical frame."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vfoa_ros.core.geometry import CAMERA_UP, Vector
+
+ELSEWHERE = "elsewhere"
+UNSEEN = "unseen"
+RESERVED_NAMES = (ELSEWHERE, UNSEEN)
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One person in one frame. None is unknown."""
+
+    name: str
+    position: Vector | None = None
+    """The point between the eyes."""
+    gaze: Vector | None = None
+    head: Vector | None = None
+    body: Vector | None = None
+    gaze_error_deg: float | None = None
+    """The angular error that perception expects of `gaze` in this frame."""
+    head_error_deg: float | None = None
+    speaking: bool | None = None
+    mouth_opening: float | None = None
+    """The gap between the lips, as a share of the distance between the eyes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A thing to look at that is not a person."""
+
+    name: str
+    position: Vector
+    size: tuple[float, float]
+    """Width and height."""
+    speaking: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The room in one frame: all that inference needs, and no image."""
+
+    stamp_ns: int
+    people: tuple[Person, ...] = ()
+    targets: tuple[Target, ...] = ()
+    up: Vector = field(default_factory=lambda: CAMERA_UP)
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What one person looks at in one frame."""
+
+    person: str
+    target: str = UNSEEN
+    probability: float | None = None
+    distribution: dict[str, float] = field(default_factory=dict)
+    """A probability for every target and `elsewhere`; empty while the person is `unseen`."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A moment that the therapist or the robot's controller noted."""
+
+    stamp_ns: int
+    kind: Literal["phase", "prompt"]
+    label: str
+    """A phase's name (empty ends the phase), or a prompt's words."""
+    person: str = ""
+    """Who was prompted."""
+    target: str = ""
+    """What they were asked to look at."""

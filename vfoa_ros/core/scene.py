@@ -1,0 +1,163 @@
+"""The scene: who is in the room, what there is to look at, and how the camera stands."""
+
+import unicodedata
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from vfoa_ros.core.geometry import Vector, up_from_tilt
+from vfoa_ros.core.limits import MAX_DISTANCE_M, MAX_PEOPLE_AT_ONCE, MAX_TARGETS
+from vfoa_ros.core.records import RESERVED_NAMES, Target
+
+SCENE_FORMAT = 1
+DEFAULT_TARGET_SIZE = (0.3, 0.3)
+
+
+def checked_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).strip()
+    if not name or not name.isprintable():
+        raise ValueError("a name must be one line of text")
+    if name.casefold() in RESERVED_NAMES:
+        raise ValueError(f"'{name}' is a reserved name; choose another")
+    return name
+
+
+def _in_metres(value: float) -> float:
+    if abs(value) > MAX_DISTANCE_M:
+        raise ValueError(f"{value:g} looks like millimetres or centimetres; give it in metres")
+    return value
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+Metres = Annotated[float, AfterValidator(_in_metres)]
+Point = tuple[Metres, Metres, Metres]
+Length = Annotated[Metres, Field(ge=0)]
+Color = Literal["red", "orange", "yellow", "green", "blue", "purple", "pink"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        """A key with nothing after it counts as absent, and letter case does not matter."""
+        if data is None:
+            return {}
+        if not isinstance(data, dict):
+            return data
+        return {str(key).lower(): value for key, value in data.items() if value is not None}
+
+
+class CameraSpec(Section):
+    hfov_deg: float | None = Field(default=None, ge=1, lt=180)
+    tilt_deg: float | None = Field(default=None, ge=-89, le=89)
+    """Positive when the camera looks down."""
+    mirrored: bool = False
+
+    @property
+    def up(self) -> Vector:
+        return up_from_tilt(self.tilt_deg or 0.0)
+
+
+class PersonSpec(Section):
+    """How to tell that a track is this person."""
+
+    near: Point | None = None
+    stature: Literal["shortest", "tallest"] | None = None
+    wears: Color | None = None
+    head_width: float | None = Field(default=None, ge=0.08, le=0.25)
+
+
+class TargetSpec(Section):
+    position: Point | None = None
+    size: tuple[Length, Length] = DEFAULT_TARGET_SIZE
+    frame: str | None = None
+    """A TF frame to follow."""
+    topic: str | None = None
+    """A geometry_msgs/PoseStamped topic to follow."""
+
+    @model_validator(mode="after")
+    def _is_placed(self) -> "TargetSpec":
+        if self.position is None and not (self.frame or self.topic):
+            raise ValueError("give a 'position: [x, y, z]', or a 'frame' or 'topic' to follow")
+        if self.frame and self.topic:
+            raise ValueError("give either 'frame' or 'topic', not both")
+        return self
+
+
+class VoiceSpec(Section):
+    """Where one speaker's voice comes from, besides their Bool topic."""
+
+    microphone: str | None = None
+    """An input device's name, or `default`."""
+    audio_topic: str | None = None
+    channel: int = Field(default=0, ge=0)
+    """Of the microphone, the audio topic, or a video's sound track."""
+    text_topic: str | None = None
+    """A std_msgs/String topic of sentences that a robot is told to say."""
+    sample_rate: int = Field(default=16000, ge=8000, le=192000)
+    """Of the audio topic."""
+    channels: int = Field(default=1, ge=1, le=64)
+    """Of the audio topic or the microphone."""
+
+
+class PhaseSpec(Section):
+    """A part of the session. Without times, phase marks say when it runs."""
+
+    start_s: float | None = Field(default=None, ge=0)
+    end_s: float | None = Field(default=None, gt=0)
+    on_task: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> "PhaseSpec":
+        _check_order(self.start_s, self.end_s)
+        return self
+
+
+class Correction(Section):
+    """Two names to exchange over a time range, offline."""
+
+    swap: tuple[Name, Name]
+    start_s: float = Field(default=0.0, ge=0)
+    end_s: float | None = None
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> "Correction":
+        _check_order(self.start_s, self.end_s)
+        return self
+
+
+class Scene(Section):
+    format: int = Field(default=SCENE_FORMAT, ge=1, le=SCENE_FORMAT)
+    camera: CameraSpec = CameraSpec()
+    people: dict[Name, PersonSpec] = Field(default={}, max_length=MAX_PEOPLE_AT_ONCE)
+    targets: dict[Name, TargetSpec] = Field(default={}, max_length=MAX_TARGETS)
+    voices: dict[Name, VoiceSpec] = {}
+    """By speaker. Speakers who have the same channel of the same input share one microphone."""
+    phases: dict[Name, PhaseSpec] = {}
+    corrections: tuple[Correction, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> "Scene":
+        names = [name.casefold() for name in (*self.people, *self.targets)]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"'{name}' names two people or targets; rename one")
+        return self
+
+    def placed_targets(self) -> tuple[Target, ...]:
+        """The targets that have a position in the file."""
+        return tuple(
+            Target(name, np.array(spec.position), spec.size)
+            for name, spec in self.targets.items()
+            if spec.position is not None
+        )
+
+
+def _check_order(start_s: float | None, end_s: float | None) -> None:
+    if start_s is not None and end_s is not None and end_s <= start_s:
+        raise ValueError("end_s must be later than start_s")

@@ -1,0 +1,1 @@
+"""From directions to a probability for every target."""

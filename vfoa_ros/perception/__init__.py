@@ -1,0 +1,1 @@
+"""From pixels and sound to people: positions, names, head, gaze and voice."""

@@ -1,0 +1,1 @@
+"""Simulated rooms, behaviour and sensor noise."""

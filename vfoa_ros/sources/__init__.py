@@ -1,0 +1,1 @@
+"""Cameras, videos and bags: each yields timestamped frames."""

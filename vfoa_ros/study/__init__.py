@@ -1,0 +1,1 @@
+"""Tables, labels, evaluation, fitting and reports."""

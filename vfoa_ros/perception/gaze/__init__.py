@@ -1,0 +1,1 @@
+"""Where the eyes point: the stage, the face mesh and the gaze back ends."""

@@ -1,1 +1,1 @@
-"""Simulated rooms, behaviour and sensor noise."""
+"""Simulated rooms, behaviour and sensors, with the true focus of everyone in them."""

@@ -1,0 +1,54 @@
+"""Headless Chromium for tests of our pages."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+# Without these, Chromium calls its maker's servers as it starts.
+_OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@contextmanager
+def chromium():
+    """A Playwright browser. Keep it for one module at most: only one can be open at a time."""
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.fail("This test needs Chromium on PATH. Install it, e.g. `apt install chromium`.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_OFFLINE)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def open_page(browser, url, width=1280, height=900):
+    """A page with its own cookies. A script error or a request to another site fails the test."""
+    home = "file:" if url.startswith("file:") else "/".join(url.split("/")[:3]) + "/"
+    faults = []
+
+    def keep_at_home(route):
+        if route.request.url.startswith(home):
+            route.continue_()
+        else:
+            faults.append(f"asked for {route.request.url}")
+            route.abort()
+
+    with browser.new_context(viewport={"width": width, "height": height}) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.route("**/*", keep_at_home)
+        page.goto(url)
+        yield page
+    assert not faults, faults

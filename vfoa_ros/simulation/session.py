@@ -1,0 +1,116 @@
+"""Whole simulated sessions, and the endless stream behind `source:=sim`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.records import ELSEWHERE, UNSEEN, Mark, Snapshot
+from vfoa_ros.core.scene import PersonSpec, Scene, TargetSpec
+from vfoa_ros.core.timeline import TargetSeries, Timeline
+from vfoa_ros.simulation.coordination import pose_for
+from vfoa_ros.simulation.looks import free_looks
+from vfoa_ros.simulation.room import LAYOUTS, Layout, Room, random_room, seated_room
+from vfoa_ros.simulation.sensor import CLEAN, TYPICAL, Noise, observe
+from vfoa_ros.simulation.signals import RATE_HZ, frames_in
+from vfoa_ros.simulation.talk import conversation
+from vfoa_ros.simulation.therapy import (
+    THERAPY_ROOM,
+    Script,
+    therapy_scene,
+    therapy_script,
+    tour_script,
+)
+
+_CLEARANCE_DEG = 4.0
+# Controllers are tried out on the live stream, so what happens in it must be plain to see.
+_LIVE_CLEARANCE_DEG = 25.0
+_LIVE_NOISE = Noise(gaze_deg=2.0, head_deg=2.0, body_deg=3.0, position_m=0.003, blink_share=0.01)
+_LIVE_BLOCK_S = 60
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedSession:
+    scene: Scene
+    """The room as its users measured it."""
+    timeline: Timeline
+    """What perception reports. Everyone has a row in every frame."""
+    truth: dict[str, NDArray[np.object_]]
+    """By person, the name of the true focus in each frame; `unseen` while out of the room."""
+    marks: tuple[Mark, ...] = ()
+
+
+def therapy_session(seconds: float, seed: int, noise: Noise | None = None) -> SimulatedSession:
+    """A child, a therapist, a robot and a screen, in four phases with prompts."""
+    rng = np.random.default_rng(seed)
+    scene = therapy_scene(seconds)
+    room = seated_room(rng, scene, frames_in(seconds))
+    noise = noise or replace(CLEAN.toward(TYPICAL, 0.5), misplacement_m=0.0)
+    return record(rng, scene, room, therapy_script(rng, room), noise)
+
+
+def random_session(
+    seconds: float, seed: int, noise: Noise = TYPICAL, layout: Layout | None = None
+) -> SimulatedSession:
+    """Free conversation in a random room. The seed fixes the behaviour, whatever the noise."""
+    rng = np.random.default_rng(seed)
+    room = random_room(rng, frames_in(seconds), layout or LAYOUTS[rng.integers(len(LAYOUTS))])
+    people = range(len(room.people))
+    speaking = conversation(rng, room.present & (np.arange(len(room.names)) < len(people)))
+    script = Script(speaking, [free_looks(rng, room, person, speaking) for person in people])
+    errors = noise.misplacement_m * rng.standard_normal((len(room.objects), 3))
+    scene = Scene(
+        people={
+            name: PersonSpec(near=_point(room.positions[0, index]))
+            for index, name in enumerate(room.people)
+        },
+        targets={
+            target.name: TargetSpec(position=_point(target.position + error), size=target.size)
+            for target, error in zip(room.objects, errors, strict=True)
+        },
+    )
+    return record(rng, scene, room, script, noise)
+
+
+def live_snapshots(scene: Scene | None, seed: int) -> Iterator[Snapshot]:
+    """An endless stream, stamped from zero. No scene, or an empty one, gives the therapy room."""
+    if scene is None or not (scene.people or scene.targets):
+        scene = THERAPY_ROOM
+    rng = np.random.default_rng(seed)
+    room = seated_room(rng, scene, frames_in(_LIVE_BLOCK_S))
+    for block in count():
+        session = record(rng, scene, room, tour_script(rng, room), _LIVE_NOISE, _LIVE_CLEARANCE_DEG)
+        yield from replace(session.timeline, start_ns=block * _LIVE_BLOCK_S * 10**9).snapshots()
+
+
+def record(
+    rng: Generator,
+    scene: Scene,
+    room: Room,
+    script: Script,
+    noise: Noise,
+    clearance_deg: float = _CLEARANCE_DEG,
+) -> SimulatedSession:
+    """Act out a script in a room, in front of a sensor."""
+    frames = len(room.present)
+    names = np.array([*room.names, ELSEWHERE], dtype=object)
+    poses = [pose_for(rng, room, i, looks, clearance_deg) for i, looks in enumerate(script.looks)]
+    people, truth, targets = {}, {}, {}
+    for index, name in enumerate(room.people):
+        people[name] = observe(rng, room, index, poses[index], script.speaking[:, index], noise)
+        truth[name] = np.where(room.present[:, index], names[script.looks[index].target], UNSEEN)
+    for index, target in enumerate(scene.placed_targets(), start=len(room.people)):
+        targets[target.name] = TargetSeries.still(target, frames)
+        if (speaking := script.speaking[:, index]).any():
+            targets[target.name] = replace(targets[target.name], speaking=speaking.astype(float))
+    timeline = Timeline(np.arange(frames) / RATE_HZ, people, targets, room.up)
+    return SimulatedSession(scene, timeline, truth, script.marks)
+
+
+def _point(position: Array) -> tuple[float, float, float]:
+    x, y, z = position.round(3).tolist()
+    return x, y, z

@@ -1,0 +1,1 @@
+"""Finding faces, and cutting them out for the later stages."""

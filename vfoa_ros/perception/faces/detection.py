@@ -1,0 +1,70 @@
+"""A face in an image, and what every face detector offers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.perception.pixels import Image
+
+# The columns of a detector's candidates. Positions count from the picture's top left corner.
+CENTRE, SIZE, SCORE, LANDMARKS = slice(0, 2), slice(2, 4), 4, slice(5, 15)
+COLUMNS = 15
+MIN_CANDIDATE_SCORE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """In the image's pixels."""
+
+    centre: Array
+    size: Array
+    """Width and height of the box from brow to chin."""
+    landmarks: Array
+    """(5, 2): eyes, nose tip, mouth corners; image left first in each pair."""
+    score: float
+
+    @property
+    def height(self) -> float:
+        return float(self.size[1])
+
+    @property
+    def eyes(self) -> Array:
+        return np.asarray((self.landmarks[0] + self.landmarks[1]) / 2)
+
+
+class FaceNetwork(Protocol):
+    window_px: int
+    """The side of the pictures in which one known face is looked at closely."""
+    sweep_px: tuple[int, int]
+    """The longer side of the picture for a quick and for a thorough search of a whole image."""
+    sure_score: float
+    """From this score on, a face is believed without any history."""
+    keep_score: float
+    """From this score on, a face is believed where one was a moment ago."""
+
+    def candidates(self, pictures: Image) -> list[Array]:
+        """For each of the BGR pictures (n, height, width, 3), overlapping rows of COLUMNS."""
+
+
+def overlaps(centre: Array, size: Array, centres: Array, sizes: Array) -> Array:
+    """The share of the smaller box that one box has in common with each of several."""
+    common = np.minimum((size + sizes) / 2 - np.abs(centre - centres), np.minimum(size, sizes))
+    area = np.maximum(common, 0).prod(axis=-1)
+    return np.asarray(area / np.minimum(size.prod(), sizes.prod(axis=-1)))
+
+
+def merged(candidates: Array) -> list[Array]:
+    """One row for each face. Averaging its candidates is far steadier than taking the best."""
+    faces = []
+    candidates = candidates[(candidates[:, SIZE] > 1).all(axis=1)]
+    while len(candidates):
+        best = candidates[candidates[:, SCORE].argmax()]
+        same = overlaps(best[CENTRE], best[SIZE], candidates[:, CENTRE], candidates[:, SIZE]) > 0.6
+        weights = (candidates[same, SCORE] - MIN_CANDIDATE_SCORE) ** 2 + 1e-9
+        face = weights @ candidates[same] / weights.sum()
+        face[SCORE] = best[SCORE]
+        faces.append(face)
+        candidates = candidates[~same]
+    return faces

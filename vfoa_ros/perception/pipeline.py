@@ -1,0 +1,69 @@
+"""The three perception stages offline, on two cores."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import TypeVar
+
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.core.records import Snapshot
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.core.tracks import Tracks
+from vfoa_ros.models.store import fetch_required
+from vfoa_ros.perception.gaze.stage import GazeStage
+from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.pixels import unmirrored
+from vfoa_ros.perception.skeleton import SkeletonStage
+
+T = TypeVar("T")
+
+# Enough to ride out a frame on which the body model runs, yet little memory at any image size.
+_ITEMS_AHEAD = 6
+
+
+def perceive(
+    frames: Iterable[Frame], scene: Scene, settings: PerceptionSettings
+) -> Iterator[tuple[Frame, Tracks, Snapshot]]:
+    """Each frame with what is seen in it. A mirrored camera's frames come back the right way round.
+
+    The networks release Python's lock, so the stages overlap in threads. Each stage still sees
+    every frame in order, which keeps the results equal to those of the live graph.
+    """
+    fetch_required(settings)
+    skeleton = SkeletonStage(scene, settings)
+    head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
+    with closing(_ahead((frame, skeleton.process(frame)) for frame in frames)) as tracked:
+        for frame, tracks in tracked:
+            posed = head_pose.process(tracks)
+            yield unmirrored(frame) if scene.camera.mirrored else frame, posed, gaze.process(posed)
+
+
+def _ahead(items: Iterable[T]) -> Generator[T, None, None]:
+    """The same items, computed by another thread, which has ended when this generator is closed."""
+    ready: queue.Queue[list[T] | BaseException] = queue.Queue(_ITEMS_AHEAD)
+    stop = threading.Event()
+
+    def work() -> None:
+        try:
+            for item in items:
+                ready.put([item])
+                if stop.is_set():
+                    return
+            ready.put([])
+        except BaseException as error:
+            ready.put(error)
+
+    worker = threading.Thread(target=work, name="skeleton", daemon=True)
+    worker.start()
+    try:
+        while result := ready.get():
+            if isinstance(result, BaseException):
+                raise result
+            yield from result
+    finally:
+        stop.set()
+        while not ready.empty():
+            ready.get()
+        worker.join()

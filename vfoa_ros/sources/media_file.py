@@ -1,0 +1,61 @@
+"""Opening a video file with FFmpeg, and the time base that its picture and sound share."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+from av.video.stream import VideoStream
+
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.files import require_file
+from vfoa_ros.core.limits import MAX_IMAGE_PIXELS
+
+# FFmpeg goes by content, and would follow a playlist named .mp4 to other files or to the network.
+_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,nut,gif,yuv4mpegpipe,"
+    "h264,hevc,m4v,mpegvideo,mjpeg,ivf,wav,mp3,flac",
+    "max_pixels": str(MAX_IMAGE_PIXELS),
+}
+
+
+def open_media(path: Path) -> InputContainer:
+    require_file(path)
+    try:
+        return av.open(f"file:{path}", options=_OPTIONS, metadata_errors="replace")
+    except PermissionError:
+        raise
+    except av.FFmpegError:
+        raise InputError(
+            f"{path} is not a video that can be read. Check that it plays, and that it was "
+            "copied whole: an MP4 or MOV whose end is missing has lost its index."
+        ) from None
+
+
+def picture_stream(container: InputContainer) -> VideoStream | None:
+    """The first moving picture, as opposed to a sound file's cover."""
+    moving = (s for s in container.streams.video if not s.disposition & Disposition.attached_pic)
+    return next(moving, None)
+
+
+def origin_ns(container: InputContainer) -> int:
+    """The file time of the first picture, which stamps count from."""
+    stream = picture_stream(container)
+    return 0 if stream is None else ticks_ns(stream.start_time or 0, stream)
+
+
+def ticks_ns(ticks: int, stream: Stream) -> int:
+    base = stream.time_base
+    return ticks * base.numerator * 1_000_000_000 // base.denominator if base else 0
+
+
+def packets(
+    container: InputContainer, streams: list[Stream], on_damage: Callable[[], None]
+) -> Iterator["av.Packet[Stream]"]:
+    """Packets up to the end or the first unreadable place, then those that flush the decoders."""
+    try:
+        yield from container.demux(streams)
+    except (av.FFmpegError, IndexError):  # PyAV raises the latter when damage invents a stream.
+        on_damage()

@@ -1,0 +1,77 @@
+"""From what the user typed to a source of frames."""
+
+import re
+from pathlib import Path
+
+from vfoa_ros.core.camera import Camera
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.sources.presets import PRESETS, CameraTopics
+from vfoa_ros.sources.source import Source
+
+# One slash is enough, because a Path drops the second. One letter is a Windows drive.
+_URL = re.compile(r"[a-z][a-z0-9+.-]+:[/\\]", re.IGNORECASE)
+
+
+def open_source(
+    spec: str | Path,
+    scene: Scene | None = None,
+    hfov_deg: float | None = None,
+    topics: CameraTopics | None = None,
+) -> Source:
+    """Open a video, a Kinect .mkv, a bag, a recording folder's bag, a webcam or `kinect`.
+
+    `hfov_deg`, or else the scene's, serves input without intrinsics. `topics` chooses in a bag.
+    """
+    if hfov_deg is None and scene is not None:
+        hfov_deg = scene.camera.hfov_deg
+    Camera.from_hfov(1, 1, hfov_deg)  # Refuses an impossible angle before anything is opened.
+    # Each branch imports its own libraries, so that a node carries only those that it uses.
+    if spec == "kinect":
+        from vfoa_ros.sources.kinect import KinectSource
+
+        return KinectSource()
+    if (device := _webcam_device(str(spec))) is not None:
+        from vfoa_ros.sources.webcam import WebcamSource
+
+        return WebcamSource(device, hfov_deg)
+    return _open_file(_local_path(str(spec)), hfov_deg, topics)
+
+
+def _webcam_device(spec: str) -> int | str | None:
+    if spec == "webcam":
+        return 0
+    if re.fullmatch(r"\d{1,2}", spec) and not Path(spec).exists():
+        return int(spec)
+    return spec if re.fullmatch(r"/dev/(video\d+|v4l/.+)", spec) else None
+
+
+def _local_path(spec: str) -> Path:
+    if _URL.match(spec):
+        raise InputError(
+            "The source is a URL, and nothing is read over the network. Give a file on this "
+            "machine, or publish the camera as a ROS topic."
+        )
+    path = Path(spec).expanduser() if spec.startswith("~/") else Path(spec)
+    if not (spec and path.exists()):
+        raise InputError(
+            f"{spec or 'The source'} does not exist. Give a video, a Kinect .mkv, a rosbag, "
+            f"a webcam (0, /dev/video0) or kinect; live, also sim or {', '.join(PRESETS)}."
+        )
+    return path
+
+
+def _open_file(path: Path, hfov_deg: float | None, topics: CameraTopics | None) -> Source:
+    if path.suffix.lower() == ".bag" and path.is_file():
+        raise InputError(
+            f"{path} is a ROS 1 bag. Convert it: rosbags-convert --src {path} --dst FOLDER"
+        )
+    if path.name == "metadata.yaml":
+        path = path.parent
+    if path.is_dir() or path.suffix.lower() in (".mcap", ".db3", ".zstd"):
+        from vfoa_ros.sources.image_bag import ImageBagSource
+
+        return ImageBagSource(path / "bag" if (path / "bag").is_dir() else path, hfov_deg, topics)
+    from vfoa_ros.sources.video import VideoSource
+
+    return VideoSource(path, hfov_deg)

@@ -1,0 +1,80 @@
+"""What every source of frames has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator
+from types import TracebackType
+from typing import TypeVar
+
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.core.limits import MAX_DURATION_S, MAX_IMAGE_PIXELS
+from vfoa_ros.sources.read_ahead import ReadAhead
+
+AnySource = TypeVar("AnySource", bound="Source")
+
+
+class Source(ABC):
+    """Yields frames with strictly rising stamps, once.
+
+    A thread decodes a few frames ahead. A live source keeps only its newest frame, so that a slow
+    reader gets fewer frames and never older ones.
+    """
+
+    live = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.frame_count: int | None = None
+        """What the file says of itself; a damaged file yields fewer."""
+        self.warnings: list[str] = []
+        """Grows while frames are read."""
+        self._ahead: ReadAhead[Frame] = ReadAhead(self._frames(), newest_only=self.live)
+
+    @abstractmethod
+    def _frames(self) -> Generator[Frame, None, None]:
+        """Runs in the thread."""
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Give up the file or device. May be called twice."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        first_ns = None
+        try:
+            for frame in self._ahead:
+                first_ns = frame.stamp_ns if first_ns is None else first_ns
+                if not self.live:
+                    check_duration(self.name, (frame.stamp_ns - first_ns) / 1e9)
+                yield frame
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Ends the iteration, from any thread."""
+        self._ahead.stop()
+        self._release()
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def __enter__(self: AnySource) -> AnySource:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+
+def check_image_size(name: str, width: int, height: int) -> None:
+    if width * height > MAX_IMAGE_PIXELS:
+        raise InputError(
+            f"{name} is {width}x{height} pixels, more than the limit of "
+            f"{MAX_IMAGE_PIXELS / 1e6:g} megapixels. Scale it down."
+        )
+
+
+def check_duration(name: str, seconds: float) -> None:
+    if seconds > MAX_DURATION_S:
+        raise InputError(
+            f"{name} lasts longer than the limit of {MAX_DURATION_S / 3600:g} hours. Split it."
+        )

@@ -1,0 +1,101 @@
+"""Frames of a video file: upright, with square pixels, at the times that the file gives."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+from numpy.typing import NDArray
+
+from vfoa_ros.core.camera import Camera
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.sources.media_file import open_media, origin_ns, packets, picture_stream, ticks_ns
+from vfoa_ros.sources.source import Source, check_duration, check_image_size
+from vfoa_ros.sources.stamps import RisingStamps
+
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+# Containers round their duration, and count the last frame's own length in it.
+_DURATION_SLACK_S = 0.5
+
+
+class VideoSource(Source):
+    """Stamps count from the first picture."""
+
+    def __init__(self, path: Path, hfov_deg: float | None = None) -> None:
+        super().__init__(str(path))
+        self._hfov_deg = hfov_deg
+        self._container = open_media(path)
+        try:
+            self._stream = self._checked_stream()
+        except InputError:
+            self._release()
+            raise
+        self._duration_s = self._stated_duration_s()
+        rate = float(self._stream.average_rate or self._stream.guessed_rate or 30)
+        self._period_ns = round(1e9 / rate)
+        self.frame_count = self._stream.frames or round(self._duration_s * rate) or None
+        self._reformatter = VideoReformatter()
+
+    def _checked_stream(self) -> VideoStream:
+        stream = picture_stream(self._container)
+        if stream is None or stream.codec_context is None:
+            raise InputError(f"{self.name} has no picture that can be decoded. Give a video.")
+        check_image_size(self.name, stream.width, stream.height)
+        check_duration(self.name, (self._container.duration or 0) / av.time_base)
+        # This already is a thread of its own, and FFmpeg's would only add to the total work.
+        stream.codec_context.thread_count = 1
+        return stream
+
+    def _stated_duration_s(self) -> float:
+        if self._stream.duration:
+            return ticks_ns(self._stream.duration, self._stream) / 1e9
+        return (self._container.duration or 0) / av.time_base
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        stamps, origin = RisingStamps(), origin_ns(self._container)
+        stamp_ns = None
+        for picture in self._pictures():
+            if picture.pts is not None:
+                stated_ns = ticks_ns(picture.pts, self._stream) - origin
+            else:
+                stated_ns = 0 if stamp_ns is None else stamp_ns + self._period_ns
+            stamp_ns = stamps.next(stated_ns, stated_ns)
+            color = self._upright(picture)
+            yield Frame(stamp_ns, color, Camera.from_hfov(*color.shape[1::-1], self._hfov_deg))
+        if stamp_ns is None:
+            raise InputError(f"No picture of {self.name} can be decoded. Check that it plays.")
+        end_s = (stamp_ns + self._period_ns) / 1e9
+        if end_s < self._duration_s - _DURATION_SLACK_S:
+            self.warn(
+                f"The video is cut short: it ends at {end_s:.1f} of {self._duration_s:.1f} s."
+            )
+
+    def _pictures(self) -> Iterator[VideoFrame]:
+        for packet in packets(self._container, [self._stream], self._warn_damaged):
+            try:
+                pictures = self._stream.decode(packet)
+            except av.FFmpegError:
+                self._warn_damaged()
+                continue
+            for picture in pictures:
+                if picture.is_corrupt:
+                    self._warn_damaged()
+                yield picture
+
+    def _warn_damaged(self) -> None:
+        self.warn("The video is damaged: some of its pictures are missing or smeared.")
+
+    def _upright(self, picture: VideoFrame) -> NDArray[np.uint8]:
+        width = round(picture.width * (self._stream.sample_aspect_ratio or 1))
+        check_image_size(self.name, width, picture.height)
+        color = self._reformatter.reformat(picture, width, format="bgr24", threads=1).to_ndarray()
+        turn = _TURNS.get(round(picture.rotation / 90) * 90 % 360)
+        return np.asarray(color if turn is None else cv2.rotate(color, turn), dtype=np.uint8)
+
+    def _release(self) -> None:
+        self._container.close()

@@ -1,0 +1,73 @@
+"""Single cells of a table: numbers, times and names as people and spreadsheets write them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "--", "–", "—"}
+)
+"""Spellings of an unknown value, in lower case."""
+
+_TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[., '’])\d{3}((?P=group)\d{3})*(?P<rest>.*)")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def parse_number(text: str, decimal: str) -> float:
+    """NaN for a missing value. `decimal` is the mark that the rest of the file uses."""
+    text = unicodedata.normalize("NFKC", text).strip().casefold().replace("−", "-")
+    if text in MISSING:
+        return math.nan
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and grouped["group"] != decimal:
+        if grouped["group"] in ".," and not grouped["rest"]:
+            raise ValueError(
+                "could have a decimal mark or a thousands separator. "
+                "Use one decimal mark throughout, and no thousands separators"
+            )
+        text = text[: grouped.start("rest")].replace(grouped["group"], "") + grouped["rest"]
+    text = text.replace(",", ".")
+    if not _NUMBER.fullmatch(text):
+        raise ValueError("is not a number. Correct it, or leave the cell empty if it is unknown")
+    return float(text)
+
+
+def parse_seconds(text: str, decimal: str) -> float:
+    """Seconds, from a number, h:mm:ss or m:ss."""
+    text = text.strip()
+    if ":" not in text:
+        return parse_number(text.removesuffix("s"), decimal)
+    clock = _CLOCK.fullmatch(text)
+    if clock is None:
+        raise ValueError("is not a time. Give seconds from the first frame, or h:mm:ss")
+    hours, minutes, seconds = clock.groups()
+    return round(int(hours or 0) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 9)
+
+
+def parse_flag(text: str, decimal: str) -> float:
+    truth = _TRUTH.get(text.strip().casefold())
+    try:
+        return parse_number(text, decimal) if truth is None else truth
+    except ValueError:
+        raise ValueError("is neither 0 nor 1. Use those, or an empty cell for unknown") from None
+
+
+def parse_name(text: str) -> str:
+    """The inverse of `as_text`, without stray white space."""
+    text = unicodedata.normalize("NFC", text).strip()
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def as_text(name: str) -> str:
+    """A cell that no spreadsheet runs as a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def spellings(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """One spelling for names that differ only in letter case: the known one, or else the first."""
+    by_fold = {name.casefold(): name for name in known}
+    return {name: by_fold.setdefault(name.casefold(), name) for name in names}

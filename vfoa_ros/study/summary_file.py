@@ -1,0 +1,57 @@
+"""Reading summary.json, which marks a folder as a complete result and lists the files in it."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.files import read_text
+
+SUMMARY = "summary.json"
+RESULT_FORMAT = 1
+GENERATOR = "vfoa_ros"
+
+_MAX_BYTES = 200_000_000
+
+Summary = dict[str, Any]
+
+
+def find_summary(path: Path) -> Summary | None:
+    """The content of a file that we wrote, or None if it is absent or something else."""
+    try:
+        summary = json.loads(read_text(path, _MAX_BYTES))
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(summary, dict) or summary.get("generator") != GENERATOR:
+        return None
+    if summary.get("format") != RESULT_FORMAT:
+        raise InputError(
+            f"{path} has result format {summary.get('format')}, and this version reads format "
+            f"{RESULT_FORMAT}. Upgrade vfoa_ros, or analyse the recording into another folder."
+        )
+    return summary if isinstance(summary.get("files"), dict) else None
+
+
+def read_summary(folder: Path) -> Summary:
+    summary = find_summary(folder / SUMMARY)
+    if summary is None:
+        raise InputError(
+            f"{folder} is not a complete result: it has no readable {SUMMARY}. "
+            "Make one with `vfoa analyze RECORDING --out FOLDER`."
+        )
+    return summary
+
+
+def written_by(summary: Summary | None, path: Path) -> bool:
+    """Whether the file is one that the summary lists, and unchanged since."""
+    listed = summary["files"].get(path.name) if summary else None
+    return listed is not None and path.is_file() and sha256(path) == listed
+
+
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()

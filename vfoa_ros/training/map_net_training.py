@@ -1,0 +1,66 @@
+"""Training the map network."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from vfoa_ros.inference.map_net_file import SIDE
+from vfoa_ros.inference.maps import MAP_NAMES, blobs, draw_maps
+from vfoa_ros.training.augmentation import augmented
+from vfoa_ros.training.examples import AVERTED, Examples, Labelled, recorded_examples
+from vfoa_ros.training.hourglass import Hourglass, focus_map_loss
+from vfoa_ros.training.map_net_export import export_network, shipped_network
+
+FINE_TUNING_STEPS = 600
+
+_BATCH = 32
+_PEAK_RATE = 5e-3
+_WARM_UP = 0.1
+
+
+def new_network(width: int, seed: int) -> Hourglass:
+    torch.manual_seed(seed)
+    return Hourglass(width)
+
+
+def train(
+    network: Hourglass,
+    examples: Examples,
+    steps: int,
+    seed: int = 0,
+    augment: bool = True,
+    on_step: Callable[[], None] = lambda: None,
+) -> None:
+    rng = np.random.default_rng(seed)
+    # This layout nearly halves the time of small convolutions on a CPU.
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = torch.optim.Adam(network.parameters(), betas=(0.9, 0.98))
+    for step in range(steps):
+        done = (step + 0.5) / steps
+        optimiser.param_groups[0]["lr"] = _PEAK_RATE * min(done / _WARM_UP, 1 - done)
+        batch = examples.rows(rng.integers(len(examples), size=_BATCH))
+        optimiser.zero_grad()
+        loss_on(network, augmented(rng, batch) if augment else batch).backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 0.05)
+        optimiser.step()
+        on_step()
+
+
+def loss_on(network: Hourglass, batch: Examples) -> torch.Tensor:
+    features, true = batch.features, (np.arange(len(batch)), batch.focus)
+    maps = torch.from_numpy(draw_maps(features, SIDE))
+    return focus_map_loss(
+        network(maps.contiguous(memory_format=torch.channels_last))[:, 0],
+        torch.from_numpy(blobs(features.targets[true], features.target_spreads[true], SIDE)),
+        maps[:, MAP_NAMES.index("visual_saliency")],
+        torch.from_numpy(batch.focus != AVERTED),
+    )
+
+
+def train_on_recordings(examples: Sequence[Labelled], out: Path) -> None:
+    """Fine-tune the shipped network, and write it to `out`."""
+    network = shipped_network()
+    train(network, recorded_examples(examples), FINE_TUNING_STEPS)
+    export_network(network, out)

@@ -7,14 +7,13 @@ from typing import Any
 
 from vfoa_ros.core.errors import InputError, suggestion
 from vfoa_ros.sources.bag_storage import Bag
-from vfoa_ros.sources.image_messages import encoding_of, is_depth
+from vfoa_ros.sources.image_messages import encoding_of, is_depth, is_registered
 from vfoa_ros.sources.lens import is_rectified
 from vfoa_ros.sources.presets import CameraTopics
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 _INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])")
-_REGISTERED = re.compile(r"depth_to_(rgb|color)|aligned_depth_to_color|depth_registered")
 # Views that drivers and this package derive from the colour image.
 _DERIVED = re.compile(r"(rgb|color)_to_depth|/vfoa/|overlay|/sd/")
 _TRANSPORT = re.compile(r"/compressed(Depth)?$")
@@ -38,7 +37,7 @@ def find_camera_topics(bag: Bag, chosen: CameraTopics) -> tuple[CameraTopics, li
         depth = "" if chosen.depth == NO_DEPTH else _existing(chosen.depth, images)
         return CameraTopics(color, depth, info), []
     depths = [name for name, m in images.items() if _is_depth_topic(name, m) and name != color]
-    registered = [name for name in depths if _is_registered(name, images[name], images[color])]
+    registered = [name for name in depths if is_registered(name, images[name], images[color])]
     if depths and not registered:
         warning = (
             f"Depth was not used, because {depths[0]} is not registered to the colour image. "
@@ -113,14 +112,6 @@ def _is_depth_topic(name: str, message: Any) -> bool:
     if encoding_of(message) in ("mono16", "png", "tiff"):
         return "depth" in name.lower()
     return is_depth(message) and "jpeg" not in getattr(message, "format", "")
-
-
-def _is_registered(name: str, depth: Any, color: Any) -> bool:
-    """Drivers publish registered depth in the colour camera's frame."""
-    frames = depth.header.frame_id, color.header.frame_id
-    if all(frames) and frames[0] == frames[1]:
-        return True
-    return bool(_REGISTERED.search(name)) or not all(frames)
 
 
 def _prefer(names: list[str], test: Callable[[str], bool]) -> list[str]:

@@ -1,5 +1,6 @@
 """sensor_msgs images and intrinsics as arrays, from rclpy's messages and rosbags' alike."""
 
+import re
 import struct
 from typing import Any
 
@@ -50,6 +51,7 @@ _DEPTH_ENCODINGS = {
 }
 # compressedDepth starts with a format number and the two constants of its inverse depth.
 _DEPTH_HEADER = struct.Struct("<iff")
+_REGISTERED = re.compile(r"depth_to_(rgb|color)|aligned_depth_to_color|depth_registered")
 
 
 def stamp_ns(message: Any) -> int:
@@ -65,6 +67,12 @@ def encoding_of(message: Any) -> str:
 def is_depth(message: Any) -> bool:
     """Whether the encoding is one that depth comes in. Infrared shares those."""
     return encoding_of(message) in _DEPTH_ENCODINGS
+
+
+def is_registered(depth_topic: str, depth: Any, color: Any) -> bool:
+    """Drivers publish registered depth in the colour camera's frame, or say so in its name."""
+    frames = depth.header.frame_id.lstrip("/"), color.header.frame_id.lstrip("/")
+    return frames[0] == frames[1] or not all(frames) or bool(_REGISTERED.search(depth_topic))
 
 
 def decode_color(message: Any) -> NDArray[np.uint8]:
@@ -184,7 +192,9 @@ def _decompress_color(message: Any) -> NDArray[np.uint8]:
         return _converted(mosaic, _COLOR_ENCODINGS[encoding][2])
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
     color = decode_picture(data, flags, "A compressed image")
-    return color[..., ::-1] if "compressed rgb" in message.format else color
+    # The transport converts to BGR first, except in its TIFF mode and its oldest releases.
+    unconverted = encoding.startswith("rgb") and "tiff" in message.format
+    return color[..., ::-1] if unconverted or "compressed rgb" in message.format else color
 
 
 def _decompress_depth(message: Any) -> Depth:

@@ -72,6 +72,11 @@ def _open_file(path: Path, hfov_deg: float | None, topics: CameraTopics | None) 
         from vfoa_ros.sources.image_bag import ImageBagSource
 
         return ImageBagSource(path / "bag" if (path / "bag").is_dir() else path, hfov_deg, topics)
+    from vfoa_ros.sources.kinect_recording import KinectRecordingSource, is_kinect_recording
+    from vfoa_ros.sources.media_file import open_media
     from vfoa_ros.sources.video import VideoSource
 
-    return VideoSource(path, hfov_deg)
+    container = open_media(path)
+    if is_kinect_recording(container):
+        return KinectRecordingSource(path, container)
+    return VideoSource(path, container, hfov_deg)

@@ -1,8 +1,7 @@
 """What every source of frames has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator
-from types import TracebackType
+from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
 from vfoa_ros.core.errors import InputError
@@ -11,6 +10,9 @@ from vfoa_ros.core.limits import MAX_DURATION_S, MAX_IMAGE_PIXELS
 from vfoa_ros.sources.read_ahead import ReadAhead
 
 AnySource = TypeVar("AnySource", bound="Source")
+
+TRY_SIMULATOR = "To try without a camera, use source:=sim or --source sim."
+_RETRY_S = 0.5
 
 
 class Source(ABC):
@@ -58,10 +60,23 @@ class Source(ABC):
         if message not in self.warnings:
             self.warnings.append(message)
 
+    @property
+    def _closing(self) -> bool:
+        return self._ahead.stopped.is_set()
+
+    def _wait_to_reconnect(self, connect: Callable[[], bool]) -> bool:
+        """Tries until the device is back, which is true, or the source is closed."""
+        if not self._closing:
+            self.warnings.append(f"{self.name} stopped sending. It is used again once it is back.")
+        while not self._ahead.stopped.wait(_RETRY_S):
+            if connect():
+                return True
+        return False
+
     def __enter__(self: AnySource) -> AnySource:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 

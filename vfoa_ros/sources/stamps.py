@@ -48,3 +48,25 @@ class RisingStamps:
         assert self._last_ns is not None
         slipped = abs(stamp_ns + self._offset_ns - self._last_ns) <= 3 * self._period_ns
         return max(1, self._period_ns // 2 if slipped else self._period_ns)
+
+
+class DeviceClock:
+    """Puts a device's even stamps on the host's clock, whose arrival times are uneven.
+
+    Transport only ever delays, so the smallest difference between the clocks is the truest.
+    """
+
+    # Faster than two quartz clocks drift apart.
+    _DRIFT = 2e-4
+
+    def __init__(self) -> None:
+        self._offset_ns = 0
+        self._last_ns: int | None = None
+
+    def to_host(self, device_ns: int, arrival_ns: int) -> int:
+        offset_ns = arrival_ns - device_ns
+        if self._last_ns is not None and device_ns > self._last_ns:
+            drift_ns = round(self._DRIFT * (device_ns - self._last_ns))
+            offset_ns = min(offset_ns, self._offset_ns + drift_ns)
+        self._offset_ns, self._last_ns = offset_ns, device_ns
+        return device_ns + offset_ns

@@ -2,10 +2,12 @@
 
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import av
 import cv2
 import numpy as np
+from av.container import InputContainer
 from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
@@ -13,8 +15,9 @@ from numpy.typing import NDArray
 
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.frame import Frame
-from vfoa_ros.sources.media_file import open_media, origin_ns, packets, picture_stream, ticks_ns
+from vfoa_ros.core.frame import Depth, Frame
+from vfoa_ros.core.geometry import Vector
+from vfoa_ros.sources.media_file import origin_ns, packets, picture_stream, ticks_ns
 from vfoa_ros.sources.source import Source, check_duration, check_image_size
 from vfoa_ros.sources.stamps import RisingStamps
 
@@ -23,13 +26,22 @@ _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTA
 _DURATION_SLACK_S = 0.5
 
 
+class Capture(NamedTuple):
+    picture: VideoFrame
+    depth: Depth | None = None
+    up: Vector | None = None
+
+
 class VideoSource(Source):
     """Stamps count from the first picture."""
 
-    def __init__(self, path: Path, hfov_deg: float | None = None) -> None:
+    def __init__(
+        self, path: Path, container: InputContainer, hfov_deg: float | None = None
+    ) -> None:
+        """Takes over the container that `open_media` returned."""
         super().__init__(str(path))
         self._hfov_deg = hfov_deg
-        self._container = open_media(path)
+        self._container = container
         try:
             self._stream = self._checked_stream()
         except InputError:
@@ -59,14 +71,14 @@ class VideoSource(Source):
     def _frames(self) -> Generator[Frame, None, None]:
         stamps, origin = RisingStamps(), origin_ns(self._container)
         stamp_ns = None
-        for picture in self._pictures():
+        for picture, depth, up in self._captures():
             if picture.pts is not None:
                 stated_ns = ticks_ns(picture.pts, self._stream) - origin
             else:
                 stated_ns = 0 if stamp_ns is None else stamp_ns + self._period_ns
             stamp_ns = stamps.next(stated_ns, stated_ns)
             color = self._upright(picture)
-            yield Frame(stamp_ns, color, Camera.from_hfov(*color.shape[1::-1], self._hfov_deg))
+            yield Frame(stamp_ns, color, self._camera(color.shape[1], color.shape[0]), depth, up)
         if stamp_ns is None:
             raise InputError(f"No picture of {self.name} can be decoded. Check that it plays.")
         end_s = (stamp_ns + self._period_ns) / 1e9
@@ -75,17 +87,22 @@ class VideoSource(Source):
                 f"The video is cut short: it ends at {end_s:.1f} of {self._duration_s:.1f} s."
             )
 
-    def _pictures(self) -> Iterator[VideoFrame]:
+    def _camera(self, width: int, height: int) -> Camera:
+        return Camera.from_hfov(width, height, self._hfov_deg)
+
+    def _captures(self) -> Iterator[Capture]:
         for packet in packets(self._container, [self._stream], self._warn_damaged):
-            try:
-                pictures = self._stream.decode(packet)
-            except av.FFmpegError:
-                self._warn_damaged()
-                continue
-            for picture in pictures:
-                if picture.is_corrupt:
-                    self._warn_damaged()
-                yield picture
+            yield from map(Capture, self._decode(packet))
+
+    def _decode(self, packet: "av.Packet[Any]") -> list[VideoFrame]:
+        try:
+            pictures: list[VideoFrame] = packet.decode()
+        except av.FFmpegError:
+            self._warn_damaged()
+            return []
+        if packet.is_corrupt or any(picture.is_corrupt for picture in pictures):
+            self._warn_damaged()
+        return pictures
 
     def _warn_damaged(self) -> None:
         self.warn("The video is damaged: some of its pictures are missing or smeared.")

@@ -52,7 +52,9 @@ class Bag:
     def warnings(self) -> list[str]:
         """Complete once the messages have been read."""
         found = []
-        if self._unfinished or any(file.cut_short for file in self._files):
+        if any(file.cut_short for file in self._files[:-1]):
+            found.append("The bag has a gap: its recorder was cut short, and then went on.")
+        if self._unfinished or self._files[-1].cut_short:
             found.append(
                 "The bag is cut short: its recorder did not finish it. It was read up to the cut."
             )

@@ -11,7 +11,7 @@ from vfoa_ros.sources.image_messages import encoding_of, is_depth, is_registered
 from vfoa_ros.sources.lens import is_rectified
 from vfoa_ros.sources.presets import CameraTopics
 
-_IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 _INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])")
 # Views that drivers and this package derive from the colour image.
@@ -53,7 +53,7 @@ def find_camera_topics(bag: Bag, chosen: CameraTopics) -> tuple[CameraTopics, li
 
 
 def _first_messages(bag: Bag) -> dict[str, Any]:
-    wanted = [name for name, t in bag.topics.items() if t.type in (*_IMAGE_TYPES, _INFO_TYPE)]
+    wanted = [name for name, t in bag.topics.items() if t.type in (*IMAGE_TYPES, _INFO_TYPE)]
     first: dict[str, Any] = {}
     for topic, _, message in bag.decoded(wanted):
         first.setdefault(topic, message)

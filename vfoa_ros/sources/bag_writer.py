@@ -4,6 +4,7 @@ import io
 import os
 import threading
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from vfoa_ros.sources.bag_mcap import FOOTER, MAGIC, RECORD, WRITER_NAME
 SAVE_PERIOD_S = 0.5
 # A disk that falls this far behind holds up `write`, rather than filling the memory.
 _MAX_UNSAVED_BYTES = 100_000_000
-_FILE_NAME = "bag_0.mcap"
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_ROOT_KEY = "rosbag2_bagfile_information"
 _END_WITHOUT_SUMMARY = (
     RECORD.pack(Opcode.DATA_END, 4) + bytes(4) + FOOTER.pack(Opcode.FOOTER, 20, 0, 0, 0, MAGIC)
 )
@@ -46,19 +48,28 @@ class BagWriter:
     Once the disk has failed, `write` and `close` raise its OSError, and the bag keeps what it had.
     """
 
-    def __init__(self, folder: Path) -> None:
-        if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    def __init__(self, folder: Path, resume: bool = False) -> None:
+        """With `resume`, a bag that is in the folder goes on in a further file."""
+        earlier = _earlier_metadata(folder) if resume else None
+        if earlier is None and folder.exists() and not _is_unused(folder, resume):
             raise InputError(f"{folder} exists already, and is not overwritten. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._file = (folder / _FILE_NAME).open("xb", buffering=0)
+        self._name = next(
+            n for n in map("bag_{}.mcap".format, count()) if not (folder / n).exists()
+        )
+        self._file = (folder / self._name).open("xb", buffering=0)
+        self._earlier_files: list[dict[str, Any]] = earlier["files"] if earlier else []
         self._saved_bytes = 0
         self._unsaved = _Unsaved()
         self._mcap = Writer(self._unsaved, compression=CompressionType.ZSTD)
         self._mcap.start("ros2", WRITER_NAME)
         self._schemas: dict[str, int] = {}
         self._channels: dict[str, int] = {}
-        self._topics: dict[str, dict[str, Any]] = {}
+        self._topics: dict[str, dict[str, Any]] = {
+            topic["topic_metadata"]["name"]: topic
+            for topic in (earlier["topics_with_message_count"] if earlier else [])
+        }
         self._first_ns: int | None = None
         self._last_ns = 0
         self._error: OSError | None = None
@@ -112,7 +123,7 @@ class BagWriter:
             topic, "cdr", self._schemas[type_name], no_qos
         )
         described = {"name": topic, "type": type_name, "serialization_format": "cdr", **no_qos}
-        self._topics[topic] = {"topic_metadata": described, "message_count": 0}
+        self._topics.setdefault(topic, {"topic_metadata": described, "message_count": 0})
 
     def _keep_saving(self) -> None:
         while not self._closing.wait(SAVE_PERIOD_S):
@@ -134,7 +145,7 @@ class BagWriter:
                 self._put(data if finish else data + _END_WITHOUT_SUMMARY)
                 self._saved_bytes += 0 if finish else len(data)
                 with replacing(self._folder / "metadata.yaml") as path:
-                    path.write_text(yaml.safe_dump(metadata), encoding="utf-8")
+                    _write_through(path, yaml.dump(metadata, Dumper=_DUMPER))
             except OSError as error:
                 self._error = OSError(error.errno, error.strerror, str(self._folder))
                 # The old end needs no new space, since it stood in the same place before.
@@ -151,22 +162,55 @@ class BagWriter:
 
     def _metadata(self) -> dict[str, Any]:
         """In version 5, which every ROS 2 release since Humble reads."""
-
-        def extent() -> dict[str, Any]:
-            return {
-                "starting_time": {"nanoseconds_since_epoch": self._first_ns or 0},
-                "duration": {"nanoseconds": self._last_ns - (self._first_ns or 0)},
-                "message_count": sum(topic["message_count"] for topic in self._topics.values()),
-            }
-
+        total = sum(topic["message_count"] for topic in self._topics.values())
+        own = total - sum(file["message_count"] for file in self._earlier_files)
+        files = [
+            *self._earlier_files,
+            {"path": self._name, **_extent(self._first_ns or 0, self._last_ns, own)},
+        ]
+        spans = [_span_ns(file) for file in files if file["message_count"]] or [(0, 0)]
         information = {
             "version": 5,
             "storage_identifier": "mcap",
-            **extent(),
+            **_extent(min(spans)[0], max(end for _, end in spans), total),
             "topics_with_message_count": [dict(topic) for topic in self._topics.values()],
             "compression_format": "",
             "compression_mode": "",
-            "relative_file_paths": [_FILE_NAME],
-            "files": [{"path": _FILE_NAME, **extent()}],
+            "relative_file_paths": [file["path"] for file in files],
+            "files": files,
         }
-        return {"rosbag2_bagfile_information": information}
+        return {_ROOT_KEY: information}
+
+
+def _extent(first_ns: int, last_ns: int, messages: int) -> dict[str, Any]:
+    return {
+        "starting_time": {"nanoseconds_since_epoch": first_ns},
+        "duration": {"nanoseconds": last_ns - first_ns},
+        "message_count": messages,
+    }
+
+
+def _span_ns(extent: dict[str, Any]) -> tuple[int, int]:
+    first_ns = extent["starting_time"]["nanoseconds_since_epoch"]
+    return first_ns, first_ns + extent["duration"]["nanoseconds"]
+
+
+def _earlier_metadata(folder: Path) -> dict[str, Any] | None:
+    path = folder / "metadata.yaml"
+    if not (path.is_file() and (folder / "bag_0.mcap").is_file()):
+        return None
+    return dict(yaml.safe_load(path.read_bytes())[_ROOT_KEY])
+
+
+def _is_unused(folder: Path, resume: bool) -> bool:
+    """A recorder that was killed before its first save leaves a file, which does no harm."""
+    own = ("bag_", ".partial-") if resume else ()
+    return folder.is_dir() and all(file.name.startswith(own) for file in folder.iterdir())
+
+
+def _write_through(path: Path, text: str) -> None:
+    """A file that is renamed before it is on the disk can be empty after a power loss."""
+    with path.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())

@@ -11,11 +11,11 @@ from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS, OptionalPairer, StampPairer
 from vfoa_ros.sources.bag_storage import Bag
 from vfoa_ros.sources.bag_topics import find_camera_topics
-from vfoa_ros.sources.image_messages import decode_color, decode_depth, stamp_ns
+from vfoa_ros.sources.image_messages import decode_color, decode_depth
 from vfoa_ros.sources.lens import Lens
 from vfoa_ros.sources.presets import CameraTopics
 from vfoa_ros.sources.source import Source
-from vfoa_ros.sources.stamps import RisingStamps
+from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
 
 # Nobody waits for a bag, so colour can wait longer than live for depth that is slow to compress.
 _PATIENCE_FRAMES = 15

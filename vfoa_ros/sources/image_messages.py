@@ -54,10 +54,6 @@ _DEPTH_HEADER = struct.Struct("<iff")
 _REGISTERED = re.compile(r"depth_to_(rgb|color)|aligned_depth_to_color|depth_registered")
 
 
-def stamp_ns(message: Any) -> int:
-    return int(message.header.stamp.sec) * 1_000_000_000 + int(message.header.stamp.nanosec)
-
-
 def encoding_of(message: Any) -> str:
     """The pixel encoding of an Image, or of a CompressedImage before compression; lower case."""
     text = message.format.split(";")[0] if _is_compressed(message) else message.encoding

@@ -1,10 +1,17 @@
 """Rising stamps from clocks that repeat, jump and run backwards."""
 
+from typing import Any
+
 from vfoa_ros.core.limits import MAX_DURATION_S
 
 _JUMP_NS = 1_000_000_000
 _MAX_GAP_NS = MAX_DURATION_S * 1_000_000_000
 _USUAL_PERIOD_NS = 33_333_333
+
+
+def stamp_ns(message: Any) -> int:
+    """The header stamp of a message, from rclpy or rosbags."""
+    return int(message.header.stamp.sec) * 1_000_000_000 + int(message.header.stamp.nanosec)
 
 
 class RisingStamps:

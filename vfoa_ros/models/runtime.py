@@ -1,6 +1,8 @@
 """Inference sessions: quiet, without telemetry, and with a fixed budget of threads."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +22,7 @@ _PROVIDERS = {
     "openvino": ("OpenVINOExecutionProvider", "onnxruntime-openvino"),
 }
 _FATAL_ONLY = 4
+_STDERR = 2
 
 
 def check_provider(provider: str) -> str:
@@ -73,5 +76,19 @@ def open_tflite(model: Path | bytes) -> "Interpreter":
 
     content = model.read_bytes() if isinstance(model, Path) else model
     interpreter = Interpreter(model_content=content, num_threads=1)
-    interpreter.allocate_tensors()
+    with _without_stderr():
+        interpreter.allocate_tensors()
     return interpreter
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """LiteRT announces its CPU delegate from C++, and has no setting against that."""
+    saved = os.dup(_STDERR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        yield
+    finally:
+        os.dup2(saved, _STDERR)
+        os.close(saved)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.models.runtime import open_tflite
 from vfoa_ros.models.store import weights_path
+from vfoa_ros.models.tflite_network import TfliteNetwork
 from vfoa_ros.perception.faces.detection import CENTRE, LANDMARKS, MIN_CANDIDATE_SCORE
 from vfoa_ros.perception.pixels import Image, grid
 
@@ -16,8 +16,8 @@ _MIN_LOGIT = math.log(MIN_CANDIDATE_SCORE / (1 - MIN_CANDIDATE_SCORE))
 _TILE_OVERLAP = 48
 
 # BlazeFace's box is square. These are medians against YuNet's on the Pointing'04 photos.
-_BOX_SHAPE = (0.85, 1.15)
-_BOX_RISE = 0.08
+_BOX_SHAPE = (0.88, 1.19)
+_BOX_RISE = 0.045
 _MOUTH_PER_EYE_DISTANCE = 0.84
 
 
@@ -28,9 +28,8 @@ class BlazeFace:
     keep_score = 0.4
 
     def __init__(self) -> None:
-        self._network = open_tflite(weights_path("face_detection_full_range_sparse.tflite"))
-        self._input = self._network.get_input_details()[0]["index"]
-        self._outputs = [output["index"] for output in self._network.get_output_details()]
+        path = weights_path("face_detection_full_range_sparse.tflite")
+        self._network = TfliteNetwork(path, black=-1)
 
     def candidates(self, pictures: Image) -> list[Array]:
         if pictures.shape[1:3] != (self.window_px, self.window_px):
@@ -62,11 +61,9 @@ class BlazeFace:
         return np.concatenate(tiles)
 
     def _run(self, picture: Image) -> Array:
-        batch = np.full((1, _SIDE, _SIDE, 3), -1, np.float32)
-        batch[0, : picture.shape[0], : picture.shape[1]] += picture[..., ::-1] * np.float32(2 / 255)
-        self._network.set_tensor(self._input, batch)
-        self._network.invoke()
-        values, logits = (self._network.get_tensor(index)[0] for index in self._outputs)
+        padded = np.zeros((_SIDE, _SIDE, 3), np.uint8)
+        padded[: picture.shape[0], : picture.shape[1]] = picture
+        values, logits = self._network(padded)
         found = logits[:, 0] > _MIN_LOGIT
         values, anchors = values[found], _ANCHORS[found]
         centre, left_eye, right_eye, nose, mouth = (

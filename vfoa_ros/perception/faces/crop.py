@@ -19,8 +19,8 @@ def crop_face(frame: Frame, face: Detection) -> Face:
     size = face.size / scale
     return Face(
         crop=cut_out(frame.color, face.centre, scale, (side_px, side_px)),
-        box=np.concatenate([(side_px - size) / 2, size]),
-        landmarks=(face.landmarks - corner) / scale,
+        box=np.concatenate([(side_px - 1 - size) / 2, size]),
+        landmarks=(face.landmarks - corner) / scale - 0.5,
         window=np.array([*corner, side]),
         focal_px=frame.camera.fy / scale,
         score=face.score,

@@ -33,6 +33,11 @@ class Detection:
     def eyes(self) -> Array:
         return np.asarray((self.landmarks[0] + self.landmarks[1]) / 2)
 
+    @property
+    def nose_offset(self) -> float:
+        """In face heights toward image right: 0 when frontal, about 0.3 in profile."""
+        return float(self.landmarks[2, 0] - self.centre[0]) / self.height
+
 
 class FaceNetwork(Protocol):
     window_px: int

@@ -1,0 +1,1 @@
+"""Body keypoints, and where the chest points."""

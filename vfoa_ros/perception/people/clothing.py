@@ -1,0 +1,62 @@
+"""The colours that someone wears."""
+
+import math
+
+import cv2
+import numpy as np
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.scene import Color
+from vfoa_ros.perception.pixels import Image
+
+# Bins along brightness and two axes of chromaticity. They are soft, and wide in brightness, so
+# that a change of light moves a histogram only a little.
+_BRIGHTNESS_BINS = np.linspace(0.15, 0.95, 5)
+_CHROMA_BINS = np.linspace(-0.48, 0.48, 9)
+_OPPONENT_AXES = np.array([[0.0, -1.0, 1.0], [-1.0, 0.5, 0.5]]).T
+# Keeps the noise in black cloth from passing for colour.
+_DARK_LEVEL = 90.0
+BINS = len(_BRIGHTNESS_BINS) * len(_CHROMA_BINS) ** 2
+
+# First and last hue in degrees, and least saturation. Skin is a pale red or orange.
+_NAMED_COLORS: dict[Color, tuple[int, int, float]] = {
+    "red": (340, 372, 0.55),
+    "orange": (14, 42, 0.68),
+    "yellow": (42, 70, 0.4),
+    "green": (70, 175, 0.3),
+    "blue": (185, 255, 0.35),
+    "purple": (255, 305, 0.3),
+    "pink": (305, 350, 0.2),
+}
+_MIN_VALUE = 0.2
+
+
+def histogram(colors: Image) -> Array:
+    """The share of BGR samples (n, 3) in each of BINS."""
+    bgr = colors.astype(np.float64)
+    total = bgr.sum(axis=1, keepdims=True)
+    chroma = bgr @ _OPPONENT_AXES / (total + _DARK_LEVEL)
+    light = _soft_bins(np.sqrt(total / 765), _BRIGHTNESS_BINS)
+    red, yellow = _soft_bins(chroma[:, :1], _CHROMA_BINS), _soft_bins(chroma[:, 1:], _CHROMA_BINS)
+    counts = light.T @ (red[:, :, None] * yellow[:, None, :]).reshape(len(bgr), -1)
+    return np.asarray(counts.ravel() / counts.sum())
+
+
+def _soft_bins(values: Array, bins: Array) -> Array:
+    distances = np.abs(np.clip(values, bins[0], bins[-1]) - bins) / (bins[1] - bins[0])
+    return np.asarray(np.maximum(1 - distances, 0))
+
+
+def difference(a: Array | None, b: Array | None) -> float | None:
+    """Hellinger's distance between histograms: 0 for the same colours, 1 for none in common."""
+    if a is None or b is None:
+        return None
+    return math.sqrt(max(1 - float(np.sqrt(a * b).sum()), 0))
+
+
+def share_of(color: Color, colors: Image) -> float:
+    """The share of BGR samples (n, 3) that people would call by this name."""
+    hue, saturation, value = cv2.cvtColor(colors[None] / np.float32(255), cv2.COLOR_BGR2HSV)[0].T
+    first, last, least_saturation = _NAMED_COLORS[color]
+    has_hue = (hue - first) % 360 < last - first
+    return float((has_hue & (saturation >= least_saturation) & (value >= _MIN_VALUE)).mean())

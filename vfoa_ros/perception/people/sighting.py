@@ -1,0 +1,62 @@
+"""One head in one frame, before it has a name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.perception.faces.detection import Detection
+from vfoa_ros.perception.people.clothing import histogram
+from vfoa_ros.perception.pixels import Image, grid, values_at
+from vfoa_ros.perception.positions import depths, face_height_m, head_depth, metres_per_depth
+
+# In face heights from the face's centre.
+_EYES = np.array([0.0, -0.12])
+_CHEST = grid(12, 10) * (1.3, 0.9) + (0.0, 1.1)
+_MIN_CHEST_SAMPLES = 24
+_TORSO_DEPTH_M = 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    frame: Frame
+    centre: Array
+    height: float
+    """Of the face, in pixels, or what it would be if it showed."""
+    face: Detection | None = None
+
+    @classmethod
+    def of(cls, frame: Frame, face: Detection) -> "Sighting":
+        return cls(frame, face.centre, face.height, face)
+
+    @property
+    def eyes(self) -> Array:
+        return self.face.eyes if self.face else self.centre + _EYES * self.height
+
+    def position(self, head_width_m: float | None = None) -> Array:
+        """The point between the eyes, from this frame alone."""
+        size = metres_per_depth(self.frame, self.centre, self.height)
+        depth = self.depth_m or face_height_m(head_width_m) / size
+        return self.frame.camera.unproject(self.eyes) * depth
+
+    @cached_property
+    def depth_m(self) -> float | None:
+        return head_depth(self.frame, self.centre, self.height)
+
+    @cached_property
+    def chest_colors(self) -> Image | None:
+        """BGR samples (n, 3) from the neck and chest. The face itself is never described."""
+        # In profile, the torso is behind the face.
+        shift = -self.face.nose_offset if self.face else 0.0
+        pixels = self.centre + (_CHEST + np.array([shift, 0.0])) * self.height
+        if self.depth_m is not None:
+            is_other_thing = np.abs(depths(self.frame, pixels) - self.depth_m) > _TORSO_DEPTH_M
+            pixels = pixels[~is_other_thing]
+        colors, _ = values_at(self.frame.color, pixels)
+        return colors if len(colors) >= _MIN_CHEST_SAMPLES else None
+
+    @cached_property
+    def clothing(self) -> Array | None:
+        return None if self.chest_colors is None else histogram(self.chest_colors)

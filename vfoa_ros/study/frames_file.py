@@ -1,5 +1,6 @@
 """Reading frames.csv: a result of ours, or the features of any other tracker."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array, unit
 from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, Scene, checked_name
 from vfoa_ros.core.timeline import Indices, PersonSeries, TargetSeries, Timeline
+from vfoa_ros.study.annotation.openface import read_openface
 from vfoa_ros.study.cells import spellings
 from vfoa_ros.study.corrections import reassigned
-from vfoa_ros.study.tables import Names, Table, column_key, read_table
+from vfoa_ros.study.tables import MissingColumnsError, Names, Table, column_key, read_table
 
 REQUIRED = ("time_s", "person", "x", "y", "z")
 TEXT = ("person", "target", "fixation", "tracked_as")
@@ -31,7 +33,13 @@ _MAX_DIRECTION_LENGTH = 1000.0
 
 def read_timeline(path: Path, scene: Scene) -> Timeline:
     """The people of a table, with the scene's targets. The scene's corrections are not applied."""
-    return timeline_from(read_table(path, REQUIRED, TEXT, {"time": "time_s"}), scene)
+    try:
+        table = read_table(path, REQUIRED, TEXT, {"time": "time_s"})
+    except MissingColumnsError:
+        with suppress(MissingColumnsError):
+            return read_openface(path, scene)
+        raise
+    return timeline_from(table, scene)
 
 
 def timeline_from(table: Table, scene: Scene) -> Timeline:
@@ -59,6 +67,14 @@ def timeline_from(table: Table, scene: Scene) -> Timeline:
     original = table.names("tracked_as", people)
     original = np.where(original == "", names, original)
     return reassigned(timeline, {name: original[rows] for name, rows in rows_of.items()}, scene)
+
+
+def same_place(one: TargetSeries, other: TargetSeries) -> bool:
+    """Whether a target has the same position and size in every frame, but for rounding."""
+    return all(
+        np.allclose(a, b, rtol=0, atol=1e-5)
+        for a, b in ((one.position, other.position), (one.size, other.size))
+    )
 
 
 def _frame_times(table: Table) -> tuple[Array, Indices, int]:

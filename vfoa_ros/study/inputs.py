@@ -1,11 +1,13 @@
 """Any input of `vfoa analyze`, to a timeline with its scene, speech and marks."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
@@ -22,7 +24,7 @@ Progress = Callable[[int, int | None], None]
 
 OVERLAY = "overlay.mp4"
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-_VIDEOS = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mts", ".mpg", ".wmv")
+VIDEOS = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mts", ".mpg", ".wmv")
 _BAG_FILES = (".mcap", ".db3")
 
 
@@ -31,6 +33,8 @@ class Origin:
     """Where a timeline came from."""
 
     name: str = "recording"
+    path: str = ""
+    """The video, bag or table that was read."""
     simulated: bool = False
     start_ns: int = 0
     """The capture stamp of the first frame."""
@@ -51,6 +55,10 @@ class InputFiles:
     marks: Path | None
 
     @property
+    def path(self) -> str:
+        return os.path.normpath(self.data.absolute())
+
+    @property
     def is_table(self) -> bool:
         return self.data.suffix.lower() in _TABLES and not self.data.is_dir()
 
@@ -65,72 +73,121 @@ class Loaded:
     """Warnings about this reading, where those of `origin` are about the recording."""
 
 
+@dataclass(frozen=True, eq=False)
+class Companions:
+    """The content of the small files that go with a recording."""
+
+    scene: Scene
+    speech: dict[str, Array]
+    marks: tuple[Mark, ...] | None
+    """Stamped from the first frame. None leaves the recording's own."""
+
+    @classmethod
+    def read(
+        cls, scene: Path | Scene | None, speech: Path | None, marks: Path | None
+    ) -> "Companions":
+        return cls(
+            scene if isinstance(scene, Scene) else load_scene(scene),
+            read_speech(speech) if speech else {},
+            read_marks(marks) if marks else None,
+        )
+
+    def applied_to(self, loaded: Loaded) -> Loaded:
+        timeline, unknown = with_speech(corrected(loaded.timeline, self.scene), self.speech)
+        loaded = replace(loaded, timeline=timeline)
+        if unknown:
+            note = f"The speech of {', '.join(unknown)} was left out: nobody has that name."
+            loaded = replace(loaded, notes=(*loaded.notes, note))
+        if self.marks is not None:
+            marks = (
+                replace(mark, stamp_ns=mark.stamp_ns + timeline.start_ns) for mark in self.marks
+            )
+            loaded = replace(loaded, marks=tuple(marks))
+        return loaded
+
+
 def locate(path: Path, options: Options, reuse_result: bool = False) -> InputFiles:
     """`reuse_result` takes the frames.csv of an earlier analysis over the folder's bag or video."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
-    if not path.is_dir() or _is_bag(path):
-        whole = path.absolute()
-        name = whole.parent.name if whole.name in ("frames.csv", "bag") else whole.stem
-        return InputFiles(name, path, options.scene, options.speech, options.marks)
+    is_folder = path.is_dir() and not _is_bag(path)
+    folder = path if is_folder else path.parent
+    is_result = path.name == "frames.csv" and written_by(find_summary(folder / SUMMARY), path)
 
     def beside(name: str) -> Path | None:
-        return path / name if (path / name).is_file() else None
+        return folder / name if (is_folder or is_result) and (folder / name).is_file() else None
 
+    named = Path(
+        os.path.normpath((folder if path.name in ("frames.csv", "bag") else path).absolute())
+    )
     return InputFiles(
-        path.resolve().name,
-        _data_in(path, reuse_result),
+        named.name if named.is_dir() else named.stem,
+        _data_in(path, reuse_result) if is_folder else path,
         options.scene or beside("scene.yaml") or beside("scene.yml"),
         options.speech or beside("speech.csv"),
         options.marks or beside("marks.csv"),
     )
 
 
+def recordings_in(path: Path, out: Path, depth: int = 3) -> list[Path]:
+    """The recordings inside a folder that is not one itself, apart from results in `out`."""
+    if not path.is_dir() or _is_recording(path) or depth == 0:
+        return []
+    found = []
+    for child in sorted(path.iterdir()):
+        if child.name.startswith(".") or child.resolve() == out.resolve():
+            continue
+        if _is_recording(child) if child.is_dir() else _is_video(child):
+            found.append(child)
+        else:
+            found += recordings_in(child, out, depth - 1)
+    return found
+
+
 def read_input(files: InputFiles, options: Options, progress: Progress | None = None) -> Loaded:
     """The recording, with the scene's corrections and the speech file applied."""
-    scene = files.scene if isinstance(files.scene, Scene) else load_scene(files.scene)
     # The small files come first, so that a mistake in one shows before the long work.
-    speech = read_speech(files.speech) if files.speech else {}
-    marks = read_marks(files.marks) if files.marks else None
+    companions = Companions.read(files.scene, files.speech, files.marks)
     if files.is_table:
-        timeline = read_timeline(files.data, scene)
-        loaded = Loaded(timeline, scene, _table_origin(files, timeline))
+        timeline = read_timeline(files.data, companions.scene)
+        loaded = Loaded(timeline, companions.scene, _table_origin(files, timeline))
     else:
         from vfoa_ros.study.streams import read_stream  # Tables need no decoder and no model.
 
-        loaded = read_stream(files, scene, options, progress)
-    timeline, unknown = with_speech(corrected(loaded.timeline, scene), speech)
-    notes = [*loaded.notes]
-    if unknown:
-        notes.append(f"The speech of {', '.join(unknown)} was left out: nobody has that name.")
-    if files.scene is None and files.data.with_name("scene.yaml").is_file():
-        notes.append("The scene.yaml beside the input was not used. Give --scene, or the folder.")
-    if marks is not None:
-        shifted = (replace(mark, stamp_ns=mark.stamp_ns + timeline.start_ns) for mark in marks)
-        loaded = replace(loaded, marks=tuple(shifted))
-    return replace(loaded, timeline=timeline, notes=tuple(notes))
+        loaded = read_stream(files, companions.scene, options, progress)
+    if files.scene is None and (files.data.parent / "scene.yaml").is_file():
+        note = "The scene.yaml beside the input was not used. Give --scene, or the folder."
+        loaded = replace(loaded, notes=(*loaded.notes, note))
+    return companions.applied_to(loaded)
 
 
 def _is_bag(folder: Path) -> bool:
     return any(file.suffix in _BAG_FILES for file in folder.iterdir())
 
 
+def _is_video(file: Path) -> bool:
+    return file.suffix.lower() in VIDEOS and file.name != OVERLAY and file.name[0] != "."
+
+
+def _raw_data(folder: Path) -> list[Path]:
+    bag = folder / "bag"
+    return [bag] if bag.is_dir() else list(filter(_is_video, folder.iterdir()))
+
+
+def _is_recording(folder: Path) -> bool:
+    return _is_bag(folder) or (folder / "frames.csv").is_file() or len(_raw_data(folder)) == 1
+
+
 def _data_in(folder: Path, reuse_result: bool) -> Path:
     table = folder / "frames.csv"
-    videos = [
-        file
-        for file in sorted(folder.iterdir())
-        if file.suffix.lower() in _VIDEOS and file.name != OVERLAY and file.name[0] != "."
-    ]
-    raw = [folder / "bag"] if (folder / "bag").is_dir() else videos
+    raw = _raw_data(folder)
     if table.is_file() and (
         reuse_result or len(raw) != 1 or not written_by(find_summary(folder / SUMMARY), table)
     ):
         return table
     if len(raw) != 1:
         raise InputError(
-            f"{folder} is not a recording folder: it needs frames.csv, bag/ or one video. "
-            f"For the recordings inside it, write {folder / '*'}."
+            f"{folder} is not a recording folder. Give one with frames.csv, bag/ or one video."
         )
     return raw[0]
 
@@ -138,7 +195,7 @@ def _data_in(folder: Path, reuse_result: bool) -> Path:
 def _table_origin(files: InputFiles, timeline: Timeline) -> Origin:
     """A table of ours passes on what its summary says about the recording behind it."""
     summary = find_summary(files.data.with_name(SUMMARY))
-    if summary is None or not written_by(summary, files.data):
-        return Origin(files.name, start_ns=timeline.start_ns)
-    earlier = Origin(**summary["recording"])
+    if summary is None or files.data.name != "frames.csv" or not written_by(summary, files.data):
+        return Origin(files.name, files.path, start_ns=timeline.start_ns)
+    earlier = Origin(path=summary["input"], **summary["recording"])
     return replace(earlier, warnings=tuple(earlier.warnings))

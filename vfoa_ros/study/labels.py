@@ -1,6 +1,7 @@
 """What human coders say that people looked at."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -13,9 +14,12 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import RESERVED_NAMES, UNSEEN
+from vfoa_ros.study.annotation.boris import read_boris
+from vfoa_ros.study.annotation.elan import read_elan
+from vfoa_ros.study.annotation.sampled import read_sampled
 from vfoa_ros.study.cells import MISSING, spellings
 from vfoa_ros.study.intervals import ALIASES, covering, read_spans
-from vfoa_ros.study.tables import Names, read_table, write_table
+from vfoa_ros.study.tables import MissingColumnsError, Names, read_table, write_table
 
 UNLABELLED = ""
 COLUMNS = ["person", "start_s", "end_s", "target"]
@@ -100,7 +104,20 @@ class Labels:
 
 
 def read_labels(path: Path) -> Labels:
-    table = read_table(path, COLUMNS, aliases=ALIASES)
+    """From ELAN, or from a table of intervals, of BORIS events, or of samples."""
+    if path.suffix.lower() in (".eaf", ".xml"):
+        return Labels.from_rows(read_elan(path), path)
+    if path.suffix.lower() == ".boris":
+        raise InputError(f"{path} is a BORIS project. Export its aggregated events as CSV or TSV.")
+    try:
+        table = read_table(path, COLUMNS, aliases=ALIASES)
+    except MissingColumnsError as error:
+        for read_rows in (read_boris, read_sampled):
+            with suppress(MissingColumnsError):
+                return Labels.from_rows(read_rows(path), path)
+        raise InputError(
+            f"{error} Samples need time_s, person, target; a BORIS export needs Subject, Behavior."
+        ) from None
     people, start_s, end_s = read_spans(table)
     targets = table.names("target", [*RESERVED_NAMES, *set(people)])
     long = end_s > start_s

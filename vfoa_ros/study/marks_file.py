@@ -14,8 +14,8 @@ _KINDS = ("phase", "prompt")
 _TEXT = ("kind", "label", "person", "target")
 
 
-def read_marks(path: Path, start_ns: int = 0) -> tuple[Mark, ...]:
-    """The marks in time order. `start_ns` is the stamp that `time_s` counts from."""
+def read_marks(path: Path) -> tuple[Mark, ...]:
+    """The marks in time order, stamped from the first frame."""
     table = read_table(path, ["time_s", "kind"], text=_TEXT, aliases={"time": "time_s"})
     time_s, kinds = table.seconds("time_s"), table.names("kind", _KINDS)
     table.refuse(np.isnan(time_s), "time_s is empty. Give every mark a time")
@@ -24,7 +24,7 @@ def read_marks(path: Path, start_ns: int = 0) -> tuple[Mark, ...]:
     )
     table.refuse(~np.isin(kinds, _KINDS), "kind must be 'phase' or 'prompt'")
     rows = zip(time_s.tolist(), kinds, *map(table.names, _TEXT[1:]), strict=True)
-    marks = [Mark(start_ns + round(time * 1e9), *rest) for time, *rest in rows]
+    marks = [Mark(round(time * 1e9), *rest) for time, *rest in rows]
     return tuple(sorted(marks, key=lambda mark: mark.stamp_ns))
 
 

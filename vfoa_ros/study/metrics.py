@@ -1,7 +1,5 @@
 """Agreement between two arrays of names. A figure that is undefined is NaN."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -37,15 +35,12 @@ def macro_f1(truth: ArrayLike, estimate: ArrayLike) -> float:
     return ratio(f1.sum(), len(names))
 
 
-def silva_accuracy(
-    accuracies: Sequence[float], frames: Sequence[int], choices: Sequence[int]
-) -> float:
-    """The accuracy of summed one-against-rest tables, one per person and choice (Silva, III-A).
+def silva_accuracy(truth: ArrayLike, estimate: ArrayLike, choices: int) -> float:
+    """The accuracy of summed one-against-rest tables, one per choice (Silva et al., III-A).
 
-    A wrong frame spoils two of a person's tables and counts as right in all the others.
+    A wrong frame spoils two of the tables, and counts as right in all the others.
     """
-    wrong = (1 - np.asarray(accuracies)) * frames
-    return 1 - ratio(2 * wrong.sum(), float(np.dot(frames, choices)))
+    return 1 - 2 * (1 - accuracy(truth, estimate)) / max(choices, 2)
 
 
 def precision_recall(truth: NDArray[np.bool_], estimate: NDArray[np.bool_]) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.sources.presets import CameraTopics
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,5 @@ class Options:
     """Use no later frame, as the live nodes must."""
     overlay: bool = False
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)
+    topics: CameraTopics | None = None
+    """Which of a bag's topics to read, where it has several cameras."""

@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import math
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import read_text
@@ -40,6 +44,8 @@ def read_summary(folder: Path) -> Summary:
             f"{folder} is not a complete result: it has no readable {SUMMARY}. "
             "Make one with `vfoa analyze RECORDING --out FOLDER`."
         )
+    if "results" in summary:
+        raise InputError(f"{folder} holds a whole study. Name the result of one recording in it.")
     return summary
 
 
@@ -47,6 +53,21 @@ def written_by(summary: Summary | None, path: Path) -> bool:
     """Whether the file is one that the summary lists, and unchanged since."""
     listed = summary["files"].get(path.name) if summary else None
     return listed is not None and path.is_file() and sha256(path) == listed
+
+
+def plain(value: Any) -> Any:
+    """The same data in the types that JSON has, in which an unknown number is None."""
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return round(value, 6) if math.isfinite(value) else None
+    if isinstance(value, Path):
+        return str(value)
+    return None if value is pd.NA else value
 
 
 def sha256(path: Path) -> str:

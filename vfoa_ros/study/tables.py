@@ -40,7 +40,7 @@ class MissingColumnsError(InputError):
 class Table:
     """The non-empty rows of a file. Each method converts one column, or names the bad line."""
 
-    path: Path
+    path: Path | str
     headers: dict[str, str]
     """Each column's name as it was written, by its `column_key`."""
     _cells: pd.DataFrame
@@ -86,7 +86,7 @@ class Table:
             return np.full(len(self), np.nan)
         raw = self._cells[column]
         if raw.dtype.kind in "fiu":
-            values = raw.to_numpy(dtype=np.float64)
+            values = raw.to_numpy(dtype=np.float64, na_value=np.nan)
         else:
             codes, written = pd.factorize(raw)
             parsed = np.full(len(written) + 1, np.nan)
@@ -128,6 +128,17 @@ def read_table(
     frame = _parse(path, body, header, decimal, text)
     written = {key: name for key, name in zip(header.keys, header.names, strict=True) if key}
     return Table(path, written, frame, decimal)
+
+
+def table_from(frame: pd.DataFrame, required: Sequence[str]) -> Table:
+    """A table that is already in memory, under the same rules. Its first row is line 1."""
+    name = "The table"
+    headers = {column_key(str(column)): str(column) for column in frame.columns}
+    _check_header(name, [column_key(str(column)) for column in frame.columns])
+    if missing := [column for column in required if column not in headers]:
+        raise MissingColumnsError(f"{name} has no column named {', '.join(missing)}. Add it.")
+    frame = frame.set_axis(list(headers), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Table(name, headers, frame, ".")
 
 
 def column_key(header: str) -> str:
@@ -176,7 +187,7 @@ def _find_header(
     )
 
 
-def _check_header(path: Path, keys: list[str]) -> None:
+def _check_header(path: Path | str, keys: list[str]) -> None:
     if len(keys) > _MAX_COLUMNS:
         raise InputError(f"{path} has over {_MAX_COLUMNS} columns. Remove those not needed.")
     for key in filter(None, keys):

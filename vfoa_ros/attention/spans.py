@@ -1,0 +1,43 @@
+"""Stretches of time, as (n, 2) arrays of half-open starts and ends in seconds."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vfoa_ros.core.geometry import Array
+
+Spans = Array
+
+TINY_S = 2e-6
+"""Less than this is rounding, not time."""
+
+
+def union(spans: ArrayLike) -> Spans:
+    """The same time, sorted and with nothing overlapping or touching."""
+    pairs = np.asarray(spans, dtype=np.float64).reshape(-1, 2)
+    pairs = pairs[pairs[:, 1] > pairs[:, 0]]
+    if not len(pairs):
+        return pairs
+    starts, ends = pairs[np.argsort(pairs[:, 0])].T
+    ends = np.maximum.accumulate(ends)
+    apart = starts[1:] > ends[:-1] + TINY_S
+    return np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
+
+
+def seconds_within(spans: Spans, window: Spans) -> Array:
+    """How much of each span lies in the window, which must be a `union`."""
+    if not len(window):
+        return np.zeros(len(spans))
+    lengths = window[:, 1] - window[:, 0]
+    after = np.cumsum(lengths)
+    elapsed = np.interp(spans, window.ravel(), np.column_stack([after - lengths, after]).ravel())
+    seconds = elapsed[:, 1] - elapsed[:, 0]
+    return np.where(seconds > TINY_S, seconds, 0.0)
+
+
+def total_within(spans: Spans, window: Spans) -> float:
+    return float(seconds_within(spans, window).sum())
+
+
+def holds(window: Spans, time_s: Array) -> NDArray[np.bool_]:
+    """Whether each time lies in the window, which must be a `union`."""
+    return np.searchsorted(window.ravel(), time_s + TINY_S, side="right") % 2 == 1

@@ -1,0 +1,168 @@
+"""`vfoa analyze`: recordings to tables and a report."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vfoa_ros.cli import options as shared
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.sources.presets import CameraTopics
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from vfoa_ros.study.batch import Outcome
+    from vfoa_ros.study.options import Options
+
+_STUDY = "A whole study"
+_BAGS = "Bags with several cameras"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(analyze)
+
+
+def analyze(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="A video, Kinect .mkv, rosbag, frames.csv or recording folder. "
+            "Several, or a folder of them, make a study.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the result.")],
+    scene: shared.SceneFile = None,
+    hfov: shared.Hfov = None,
+    estimator: shared.EstimatorName = None,
+    fitted: shared.FittedFile = None,
+    causal: Annotated[
+        bool, typer.Option("--causal", help="Use no later frame, as the live nodes must.")
+    ] = False,
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Also write overlay.mp4, which shows faces.")
+    ] = False,
+    speech: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Who speaks when: person, start_s, end_s.")
+    ] = None,
+    marks: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="CSV", help="Phases and prompts: time_s, kind, label, person, target."
+        ),
+    ] = None,
+    model_set: shared.ModelSet = PerceptionSettings.model_set,
+    gaze_backend: shared.GazeBackend = PerceptionSettings.gaze_backend,
+    gaze_model: shared.GazeModel = None,
+    provider: shared.Provider = PerceptionSettings.provider,
+    color_topic: Annotated[
+        str, typer.Option(help="The colour images.", rich_help_panel=_BAGS)
+    ] = "",
+    depth_topic: Annotated[
+        str, typer.Option(help="The registered depth images, or none.", rich_help_panel=_BAGS)
+    ] = "",
+    info_topic: Annotated[
+        str, typer.Option(help="The colour camera's camera_info.", rich_help_panel=_BAGS)
+    ] = "",
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Recordings at once; one per core.", rich_help_panel=_STUDY),
+    ] = None,
+    dask: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_STUDY),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Redo what is already done.", rich_help_panel=_STUDY)
+    ] = False,
+) -> None:
+    """Find out who looked at what in a recording, and write tables and a report."""
+    from vfoa_ros.study.inputs import recordings_in
+    from vfoa_ros.study.options import Options
+
+    topics = CameraTopics(color_topic, depth_topic, info_topic)
+    options = Options(
+        scene=scene,
+        speech=speech,
+        marks=marks,
+        hfov_deg=hfov,
+        estimator=estimator,
+        fitted=fitted,
+        causal=causal,
+        overlay=overlay,
+        perception=PerceptionSettings(model_set, gaze_backend, gaze_model, provider),
+        topics=None if topics == CameraTopics() else topics,
+    )
+    if len(inputs) == 1 and not dask and not recordings_in(inputs[0], out):
+        _analyze_one(inputs[0], out, options)
+    else:
+        _analyze_many(inputs, out, options, jobs, dask, force)
+
+
+def _analyze_one(path: Path, out: Path, options: "Options") -> None:
+    from vfoa_ros.study.analysis import analyze_input
+    from vfoa_ros.study.report.wording import overview
+    from vfoa_ros.study.results import REPORT, check_destination, write_results
+
+    check_destination(out, options.overlay)
+    with _progress_bars() as bars:
+        analysis = analyze_input(path, options, _bar(bars, "Analysing", start=True))
+        summary = write_results(analysis, out, _bar(bars, "Drawing the overlay"))
+    for warning in summary["warnings"]:
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo("\n".join([*overview(summary), f"Report: {out / REPORT}"]))
+
+
+def _analyze_many(
+    inputs: list[Path],
+    out: Path,
+    options: "Options",
+    jobs: int | None,
+    dask: str | None,
+    force: bool,
+) -> None:
+    from vfoa_ros.study.batch import analyze_study, study_recordings
+
+    recordings = study_recordings(inputs, out)
+    with _progress_bars() as bars:
+        task = bars.add_task("Recordings", total=len(recordings))
+
+        def show(outcome: "Outcome") -> None:
+            cause = f": {outcome.message}" if outcome.status == "failed" else ""
+            print(f"{outcome.status:9}{outcome.recording}{cause}", flush=True)
+            bars.advance(task)
+
+        study = analyze_study(recordings, out, options, jobs, dask, force, show)
+    typer.echo(f"Combined table: {out / 'measures.csv'}")
+    if failed := [outcome.recording for outcome in study.outcomes if outcome.status == "failed"]:
+        raise InputError(
+            f"{len(failed)} of {len(recordings)} recordings failed ({', '.join(failed)}); "
+            f"{out / 'recordings.csv'} says why. Fix them and run this again: the rest is done."
+        )
+
+
+def _progress_bars() -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    return progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
+
+
+def _bar(bars: "Progress", title: str, start: bool = False) -> Callable[[int, int | None], None]:
+    task = bars.add_task(title, total=None, visible=start)
+    return lambda done, total: bars.update(task, completed=done, total=total, visible=True)

@@ -1,0 +1,102 @@
+"""Videos and bags, to a timeline: through perception, or from features that were recorded live."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+
+from vfoa_ros.core import limits
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.records import Snapshot
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.timeline import TargetSeries, Timeline
+from vfoa_ros.models.catalogue import required_hashes
+from vfoa_ros.sources.bag_storage import is_bag
+from vfoa_ros.sources.feature_bag import is_feature_bag, read_feature_bag
+from vfoa_ros.sources.opening import open_source
+from vfoa_ros.study.frames_file import same_place
+from vfoa_ros.study.inputs import InputFiles, Loaded, Origin, Progress
+from vfoa_ros.study.options import Options
+from vfoa_ros.study.recorded_speech import with_recorded_speech
+from vfoa_ros.study.summary_file import sha256
+
+
+def read_stream(
+    files: InputFiles, scene: Scene, options: Options, progress: Progress | None
+) -> Loaded:
+    if is_bag(files.data) and is_feature_bag(files.data):
+        return _read_features(files, scene, options, progress)
+    return _perceive(files, scene, options, progress)
+
+
+def _perceive(
+    files: InputFiles, scene: Scene, options: Options, progress: Progress | None
+) -> Loaded:
+    from vfoa_ros.perception.pipeline import perceive  # Recorded features need no model.
+
+    settings, targets = options.perception, scene.placed_targets()
+    weights = required_hashes(settings)
+    path = files.data.absolute()
+    with open_source(path, scene, options.hfov_deg, options.topics) as source:
+        seen = perceive(source, scene, settings)
+        snapshots: Iterable[Snapshot] = (replace(found, targets=targets) for *_, found in seen)
+        snapshots = with_recorded_speech(snapshots, path, scene, source.warn)
+        timeline = _collect(snapshots, files, source.frame_count, progress)
+    if settings.gaze_model and settings.gaze_model.is_file():
+        weights[settings.gaze_model.name] = sha256(settings.gaze_model)
+    used = asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg}
+    origin = _origin(files, timeline, source.warnings)
+    return Loaded(timeline, scene, replace(origin, perception=used, weights=weights))
+
+
+def _read_features(
+    files: InputFiles, scene: Scene, options: Options, progress: Progress | None
+) -> Loaded:
+    if options.overlay:
+        raise InputError(f"{files.data} holds features, and is not drawn on. Leave out --overlay.")
+    recording = read_feature_bag(files.data)
+    timeline = _collect(recording.snapshots, files, None, progress)
+    count = len(timeline.time_s)
+    targets, notes = dict(timeline.targets), []
+    for target in scene.placed_targets():
+        placed, recorded = TargetSeries.still(target, count), targets.get(target.name)
+        spec = scene.targets[target.name]
+        if recorded is not None and (spec.frame or spec.topic or same_place(recorded, placed)):
+            continue
+        # A controller may have moved or removed it, so only a scene that was asked for overrules.
+        if options.scene is not None:
+            targets[target.name] = replace(placed, speaking=(recorded or placed).speaking)
+        elif count:
+            notes.append(
+                f"{target.name} was recorded otherwise than scene.yaml has it, and the recording "
+                "was followed. To follow the file, give it with --scene."
+            )
+    up = timeline.up if scene.camera.tilt_deg is None else scene.camera.up
+    return Loaded(
+        replace(timeline, targets=targets, up=up),
+        scene,
+        _origin(files, timeline, recording.warnings),
+        tuple(recording.marks),
+        tuple(notes),
+    )
+
+
+def _origin(files: InputFiles, timeline: Timeline, warnings: Iterable[str]) -> Origin:
+    return Origin(files.name, files.path, start_ns=timeline.start_ns, warnings=tuple(warnings))
+
+
+def _collect(
+    snapshots: Iterable[Snapshot], files: InputFiles, total: int | None, progress: Progress | None
+) -> Timeline:
+    def watched() -> Iterator[Snapshot]:
+        names: set[str] = set()
+        for done, snapshot in enumerate(snapshots, start=1):
+            names.update(person.name for person in snapshot.people)
+            if len(names) > limits.MAX_PEOPLE_PER_RECORDING:
+                raise InputError(
+                    f"{files.data} shows more than the limit of "
+                    f"{limits.MAX_PEOPLE_PER_RECORDING} people. Split it."
+                )
+            if progress:
+                progress(done, total)
+            yield snapshot
+
+    return Timeline.from_snapshots(watched())

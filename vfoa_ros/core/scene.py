@@ -149,6 +149,16 @@ class Scene(Section):
                 raise ValueError(f"'{name}' names two people or targets; rename one")
         return self
 
+    @property
+    def robot(self) -> str | None:
+        """The target that is called `robot` or `nao`."""
+        return next((name for name in self.targets if name.casefold() in ("robot", "nao")), None)
+
+    def text_topics(self) -> dict[str, str]:
+        """By speaker. Unless told otherwise, a robot says what is sent to naoqi_driver2."""
+        topics = {name: voice.text_topic for name, voice in self.voices.items() if voice.text_topic}
+        return topics if topics or self.robot is None else {self.robot: "/speech"}
+
     def placed_targets(self) -> tuple[Target, ...]:
         """The targets that have a position in the file."""
         return tuple(

@@ -55,7 +55,10 @@ def parse_scene(data: object, origin: str) -> Scene:
 
 
 def save_scene(scene: Scene, path: Path) -> None:
-    data = {"format": scene.format, **scene.model_dump(mode="json", exclude_defaults=True)}
+    data = {
+        "format": scene.format,
+        **scene.model_dump(mode="json", exclude_unset=True, exclude_none=True),
+    }
     text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8")

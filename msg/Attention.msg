@@ -1,0 +1,12 @@
+# Whom or what one person looks at in one frame.
+
+string ELSEWHERE="elsewhere"  # seen, and looking at no target
+string UNSEEN="unseen"        # no estimate: hidden, absent or turned away
+
+std_msgs/Header header   # the capture stamp, and the colour camera's optical frame
+string person            # a name from the scene file, or person_N
+string target            # this frame's focus: a target, a person, ELSEWHERE or UNSEEN
+float64 probability      # of `target`, 0 to 1; NaN while UNSEEN
+string fixation          # the target held for 400 ms or more; otherwise ELSEWHERE or UNSEEN
+string[] targets         # all that the person could look at, and ELSEWHERE; empty while UNSEEN
+float64[] probabilities  # one for each of `targets`, 0 to 1; they sum to 1

@@ -1,0 +1,7 @@
+# A thing to look at that is not a person.
+
+string name                   # from the scene file or the set_target service
+geometry_msgs/Point position  # its centre; metres, colour camera's optical frame
+float64 width                 # metres
+float64 height                # metres
+float64 speaking              # 1 speaking, 0 silent, NaN unknown

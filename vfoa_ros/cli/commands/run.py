@@ -1,0 +1,67 @@
+"""`vfoa run`: the launch file's graph, where `ros2 launch` is not installed."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vfoa_ros.cli import options
+from vfoa_ros.core.errors import InputError
+
+
+def run(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME:=VALUE]...", help="Any launch argument, such as loop:=true."),
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            help="kinect (the default), sim, a webcam (0), a video or bag, or a running driver: "
+            "azure_kinect, orbbec, realsense, kinect2."
+        ),
+    ] = None,
+    scene: options.SceneFile = None,
+    hfov: options.Hfov = None,
+    estimator: options.EstimatorName = None,
+    fitted: options.FittedFile = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Record features and results, and write a report."),
+    ] = None,
+    network: Annotated[
+        str | None, typer.Option(help="localhost (the default), or subnet to reach other machines.")
+    ] = None,
+    namespace: Annotated[str | None, typer.Option(help="A prefix for the /vfoa topics.")] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Play a file again and again.")] = False,
+    single_process: Annotated[
+        bool, typer.Option("--single-process", help="Run all nodes in one process.")
+    ] = False,
+) -> None:
+    """Start the ROS 2 nodes and publish /vfoa, until Ctrl-C or the end of a file."""
+    from vfoa_ros.graph.description import describe_graph
+    from vfoa_ros.graph.supervisor import run_graph
+
+    flags = {
+        "source": source,
+        "scene": scene,
+        "hfov_deg": hfov,
+        "estimator": estimator,
+        "fitted": fitted,
+        "record": record,
+        "network": network,
+        "namespace": namespace,
+        "loop": loop or None,
+        "single_process": single_process or None,
+    }
+    given = {name: str(value) for name, value in flags.items() if value is not None}
+    for argument in arguments or []:
+        name, separator, value = argument.partition(":=")
+        if not separator:
+            raise InputError(f"'{argument}' is not NAME:=VALUE. For a source, use --source.")
+        given[name] = value
+    raise typer.Exit(run_graph(describe_graph(given)))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)

@@ -1,0 +1,180 @@
+"""Which nodes run, and with what. `ros2 launch` and `vfoa run` both start this description."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import yaml
+
+from vfoa_ros.core.errors import InputError, unknown_choice
+from vfoa_ros.core.files import read_text
+from vfoa_ros.core.limits import MAX_SCENE_BYTES
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.scene_file import load_scene, save_scene
+from vfoa_ros.graph import topics
+from vfoa_ros.graph.installation import require_ros, share_folder
+from vfoa_ros.graph.middleware import NETWORKS, set_network
+from vfoa_ros.graph.options import Options, optional_path, parse_options
+from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
+
+PARAMS_FILE = "params_file"
+PARAMS_FILE_DESCRIPTION = "A copy of config/vfoa.yaml with your own defaults."
+RESTART_DELAY_S = 0.3
+STOP_TIMEOUT_S = 5
+# Time for the recorder to analyse a long session.
+RECORDER_STOP_TIMEOUT_S = 3600
+
+_PERCEPTION = ("skeleton", "head_pose", "gaze")
+_PROCESS_ENVIRONMENT = {
+    # Two cores serve the whole graph, so no library may start a pool of spinning threads.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # glibc would hand each image's memory back to the kernel, and fault it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
+
+
+@dataclass(frozen=True)
+class Graph:
+    options: Options
+    executables: tuple[str, ...]
+    state: StateFolder
+
+    @property
+    def ros_arguments(self) -> list[str]:
+        namespace = ["-r", f"__ns:=/{self.options.namespace}"] if self.options.namespace else []
+        return ["--params-file", str(self.state.file("parameters.yaml")), *namespace]
+
+    def environment(self) -> dict[str, str]:
+        environment = {**os.environ, **_PROCESS_ENVIRONMENT, STATE_VARIABLE: str(self.state.path)}
+        set_network(environment, self.options.network)
+        return environment
+
+    def stop_timeout_s(self, executable: str) -> int:
+        return RECORDER_STOP_TIMEOUT_S if executable == "recorder" else STOP_TIMEOUT_S
+
+    def ends_with(self, status: int) -> bool:
+        """Whether a node's exit ends the graph. After any other, the node starts again."""
+        return status == BAD_INPUT or self.state.read("finished") is not None
+
+    def clean_up(self) -> None:
+        for executable in self.executables:
+            self.state.free_shared_memory(executable)
+        shutil.rmtree(self.state.path, ignore_errors=True)
+
+
+def describe_graph(arguments: Mapping[str, str]) -> Graph:
+    """Check the arguments, fetch the weights, and say what to start."""
+    require_ros()
+    given = dict(arguments)
+    defaults = optional_path(given.pop(PARAMS_FILE, "")) or share_folder() / "config" / "vfoa.yaml"
+    options = parse_options(_read_defaults(defaults) | given)
+    options = replace(options, namespace=options.namespace.strip("/"))
+    _check_names(options)
+    scene = _scene_of(options)
+    nodes = _nodes_of(options)
+    _check_inputs(options, scene, nodes)
+
+    state = StateFolder(Path(tempfile.mkdtemp(prefix="vfoa-run-")))
+    # A node that restarts must find the scene as it was, whatever became of the user's file.
+    save_scene(scene, state.file("scene.yaml"))
+    options = replace(options, scene=str(state.file("scene.yaml")), nodes=",".join(nodes))
+    parameters = {"/**": {"ros__parameters": asdict(options)}}
+    state.write("parameters.yaml", yaml.safe_dump(parameters, allow_unicode=True, width=10**6))
+    state.write("launcher", str(os.getpid()))
+    state.write("nodes", ",".join(node for node in nodes if node != "recorder"))
+    if options.single_process:
+        # The recorder stays apart, so that a slow disk never holds up the robot.
+        nodes = [ALL_IN_ONE, *(node for node in nodes if node == "recorder")]
+    return Graph(options, tuple(nodes), state)
+
+
+def _read_defaults(path: Path) -> dict[str, object]:
+    try:
+        return dict(yaml.safe_load(read_text(path, MAX_SCENE_BYTES))["/**"]["ros__parameters"])
+    except (yaml.YAMLError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is not a parameter file. Start from a copy of config/vfoa.yaml, which keeps "
+            "everything under '/**:' and 'ros__parameters:'."
+        ) from None
+
+
+def _check_names(options: Options) -> None:
+    if options.network not in NETWORKS:
+        raise unknown_choice("network", options.network, NETWORKS)
+    for key in ("namespace", "color_topic", "depth_topic", "info_topic"):
+        topics.check_name(key, getattr(options, key))
+    if options.record_images and not options.record:
+        raise InputError("record_images needs a folder. Give record:=DIR too.")
+
+
+def _scene_of(options: Options) -> Scene:
+    scene = load_scene(optional_path(options.scene))
+    if options.source == "sim" and not (scene.people or scene.targets):
+        from vfoa_ros.simulation.therapy import THERAPY_ROOM
+
+        return THERAPY_ROOM
+    owners: dict[str, str] = {}
+    for name in (*scene.people, *scene.targets):
+        if (other := owners.setdefault(topics.token(name), name)) != name:
+            raise InputError(f"'{name}' and '{other}' would share their topics. Rename one.")
+    for name, target in scene.targets.items():
+        topics.check_name(f"targets.{name}.topic", target.topic or "")
+    for name, voice in scene.voices.items():
+        topics.check_name(f"voices.{name}.audio_topic", voice.audio_topic or "")
+        topics.check_name(f"voices.{name}.text_topic", voice.text_topic or "")
+    return scene
+
+
+def _nodes_of(options: Options) -> list[str]:
+    needless = set()
+    if topics.reads_a_driver(options):
+        needless.add("capture")
+    elif _has_no_images(options.source):
+        needless.update(_PERCEPTION, ["overlay"])
+    if not options.overlay:
+        needless.add("overlay")
+    if not options.record:
+        needless.add("recorder")
+    groups = {"all": NODES, "processing": NODES[1:], **{node: (node,) for node in NODES}}
+    chosen: set[str] = set()
+    for word in re.findall(r"[^,\s]+", options.nodes):
+        if word not in groups:
+            raise unknown_choice("node", word, groups)
+        chosen.update(groups[word])
+    if not chosen - needless:
+        raise InputError(f"The source {options.source} needs none of nodes:={options.nodes}.")
+    return [node for node in NODES if node in chosen - needless]
+
+
+def _has_no_images(source: str) -> bool:
+    if source == "sim" or not Path(source).expanduser().exists():
+        return source == "sim"
+    from vfoa_ros.sources.feature_bag import is_feature_bag
+
+    return is_feature_bag(Path(source).expanduser())
+
+
+def _check_inputs(options: Options, scene: Scene, nodes: list[str]) -> None:
+    """What can be found wrong before any node starts, so that it is said once."""
+    if options.record and (bag := Path(options.record).expanduser() / "bag").exists():
+        raise InputError(f"{bag} exists already, and is not overwritten. Record to a new folder.")
+    if "capture" in nodes and not _has_no_images(options.source):
+        from vfoa_ros.sources.opening import open_source
+
+        hfov_deg = options.hfov_deg or None
+        open_source(options.source, scene, hfov_deg, topics.chosen_topics(options)).close()
+    if options.estimator or options.fitted:
+        from vfoa_ros.inference.registry import create_estimator
+
+        create_estimator(options.estimator or None, optional_path(options.fitted))
+    if set(_PERCEPTION) & set(nodes):
+        from vfoa_ros.models.store import fetch_required
+
+        fetch_required(options.perception)

@@ -1,0 +1,70 @@
+"""DDS settings: large images are not lost, and nothing leaves the machine unless the user asks."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
+
+from vfoa_ros.graph.installation import share_folder
+
+NETWORKS = ("localhost", "subnet")
+NETWORK_VARIABLE = "VFOA_NETWORK"
+
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+# Jazzy's Fast DDS reads the first name, and Kilted's the second.
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_WAYS_OUT = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS2_EASY_MODE",
+    "FASTDDS_ENVIRONMENT_FILE",
+    "CYCLONEDDS_URI",
+    *_PROFILE_VARIABLES,
+)
+# A segment is resident in full, so only those that send images get the profile's large one.
+_SMALL_SEGMENT_BYTES = 4 * 2**20
+
+
+def set_network(environment: MutableMapping[str, str], network: str) -> None:
+    environment[NETWORK_VARIABLE] = network
+    environment.pop("ROS_LOCALHOST_ONLY", None)
+    environment[_RANGE] = network.upper()
+    if network == "localhost":
+        for name in _WAYS_OUT:
+            environment.pop(name, None)
+
+
+@contextmanager
+def configured_middleware(sends_images: bool = False) -> Iterator[None]:
+    """Set up this process. Create its nodes inside, since the first of them reads the profile."""
+    network = "subnet" if os.environ.get(NETWORK_VARIABLE) == "subnet" else "localhost"
+    set_network(os.environ, network)
+    profile = (share_folder() / "config" / f"fastdds_{network}.xml").read_text(encoding="utf-8")
+    if not sends_images:
+        profile = re.sub(r"(?<=<segment_size>)\d+", str(_SMALL_SEGMENT_BYTES), profile)
+    # On a subnet, a profile of the user's own stands.
+    if not _uses_fast_dds() or any(name in os.environ for name in _PROFILE_VARIABLES):
+        yield
+        return
+    if network == "localhost":
+        # LOCALHOST would add a transport on every interface, which answers any machine that
+        # names this one as a peer. The profile alone listens on loopback only.
+        os.environ[_RANGE] = "SYSTEM_DEFAULT"
+    with tempfile.NamedTemporaryFile("w", suffix=".xml", encoding="utf-8") as file:
+        file.write(profile)
+        file.flush()
+        os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, file.name), SKIP_DEFAULT_XML_FILE="1")
+        try:
+            yield
+        finally:
+            for name in _PROFILE_VARIABLES:
+                del os.environ[name]
+            set_network(os.environ, network)
+
+
+def _uses_fast_dds() -> bool:
+    """Whether it is chosen, and if nothing is, make it so: it is ROS's default."""
+    chosen = os.environ.get("RMW_IMPLEMENTATION") or "rmw_fastrtps_cpp"
+    os.environ["RMW_IMPLEMENTATION"] = chosen
+    return "fastrtps" in chosen

@@ -1,0 +1,136 @@
+"""A camera's topics, however its driver publishes them, as a stream of paired captures."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from geometry_msgs.msg import Vector3Stamped
+
+from vfoa_ros.core.frame import Depth, Frame
+from vfoa_ros.core.geometry import Vector
+from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS, OptionalPairer
+from vfoa_ros.graph import topics
+from vfoa_ros.nodes import qos
+from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.feed import Feed
+from vfoa_ros.nodes.synchronize import make_pairer
+from vfoa_ros.sources.image_messages import decode_color, decode_depth, is_registered
+from vfoa_ros.sources.lens import Lens
+from vfoa_ros.sources.our_messages import read_direction
+from vfoa_ros.sources.presets import CameraTopics
+from vfoa_ros.sources.stamps import stamp_ns
+
+_INFO_WAIT_S = 0.1
+
+
+@dataclass(frozen=True)
+class Capture:
+    """Messages that are not decoded yet, so that a dropped frame costs nothing."""
+
+    color: Any
+    depth: Any | None
+
+
+class CameraInput:
+    def __init__(
+        self,
+        node: StageNode,
+        names: CameraTopics,
+        hfov_deg: float | None,
+        on_capture: Callable[[Capture], None],
+    ) -> None:
+        self._node = node
+        self._is_ours = names.color == topics.CAPTURE.color
+        self._depth_is_chosen = bool(node.options.depth_topic)
+        self._on_capture = on_capture
+        self._lens = Lens(names.color, hfov_deg, lambda text: node.complain("lens", text))
+        self._info_came = threading.Event()
+        self._up: Vector | None = None
+        self._pairer: OptionalPairer[Any, Any] = OptionalPairer(
+            lambda color, depth: on_capture(Capture(color, depth)),
+            COLOR_DEPTH_TOLERANCE_NS,
+            make_pairer,
+        )
+        self._color = Feed(node, names.color, self._on_color, "compressed")
+        self._depth = self._info = None
+        if names.depth:
+            self._depth = Feed(node, names.depth, self._on_depth, "compressedDepth")
+        if names.info:
+            self._info = Feed(node, names.info, self._on_info)
+        if self._is_ours:
+            node.subscribe(Vector3Stamped, topics.CAMERA_UP, self._on_up, qos.LATCHED)
+        self.tick()
+
+    def tick(self) -> None:
+        feeds = [feed for feed in (self._info, self._depth, self._color) if feed]
+        for feed in feeds:
+            feed.follow()
+        if self._color.is_silent:
+            self._pairer.flush()
+        # Our own capture says by itself why it cannot start, and offers depth only if it has any.
+        silent = [
+            feed.topic
+            for feed in feeds
+            if feed.is_silent
+            and (feed.heard_s is not None or not self._is_ours)
+            and not (feed is self._info and feed.heard_s is not None)
+        ]
+        if silent:
+            text = f"Nothing is heard on {', '.join(silent)}. {self._remedy()}"
+            self._node.complain("silent", text, is_error=self._color.topic in silent)
+
+    def frame_of(self, capture: Capture, stamp: int) -> Frame:
+        """Decode a capture. Any thread may call it."""
+        if self._info and self._info.subscription and not self._info_came.wait(_INFO_WAIT_S):
+            self._info_came.set()  # The first image may overtake its camera_info, but no other.
+        color = decode_color(capture.color)
+        camera = self._lens.camera(color.shape[1], color.shape[0])
+        return Frame(stamp, color, camera, self._depth_of(capture), self._up)
+
+    def _depth_of(self, capture: Capture) -> Depth | None:
+        if self._depth is None or capture.depth is None:
+            return None
+        if not (
+            self._depth_is_chosen or is_registered(self._depth.topic, capture.depth, capture.color)
+        ):
+            self._node.complain(
+                "depth",
+                f"{self._depth.topic} is not registered to the colour image, so distances come "
+                "from face size. Turn on the driver's registration (Orbbec: "
+                "depth_registration:=true), or, if it is on, name the topic with depth_topic.",
+            )
+            return None
+        try:
+            return decode_depth(capture.depth)
+        except ValueError as error:
+            self._node.reject(self._depth.topic, error)
+            return None
+
+    def _remedy(self) -> str:
+        existing = [
+            name
+            for name, kinds in self._node.get_topic_names_and_types()
+            if any(kind.endswith("Image") for kind in kinds) and self._node.count_publishers(name)
+        ]
+        return (
+            f"Image topics that exist: {', '.join(existing) or 'none'}. Check the camera and its "
+            "driver, or set color_topic, depth_topic and info_topic. A driver on another machine "
+            "needs network:=subnet."
+        )
+
+    def _on_color(self, message: Any) -> None:
+        if self._depth is None or self._depth.subscription is None:
+            self._on_capture(Capture(message, None))
+        else:
+            self._pairer.add_first(stamp_ns(message), message)
+
+    def _on_depth(self, message: Any) -> None:
+        self._pairer.add_second(stamp_ns(message), message)
+
+    def _on_info(self, message: Any) -> None:
+        self._lens.update(message)
+        self._info_came.set()
+
+    def _on_up(self, message: Any) -> None:
+        self._up = read_direction(message.vector)

@@ -1,0 +1,47 @@
+"""One node's entry on /diagnostics."""
+
+import time
+from collections import Counter
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+# A problem stays on /diagnostics for this long after it last occurred.
+_PROBLEM_S = 2.0
+
+
+class Health:
+    def __init__(self, name: str) -> None:
+        self.counts: Counter[str] = Counter()
+        """Totals since the start."""
+        self.values: dict[str, str] = {}
+        self._name = name
+        self._since_s = time.monotonic()
+        self._delays_ms: list[float] = []
+        self._problems: dict[str, tuple[float, bytes, str]] = {}
+
+    def frame_done(self, delay_ms: float) -> None:
+        self._delays_ms.append(delay_ms)
+
+    def problem(self, kind: str, text: str, is_error: bool) -> None:
+        level = DiagnosticStatus.ERROR if is_error else DiagnosticStatus.WARN
+        self._problems[kind] = time.monotonic(), level, text
+
+    def report(self) -> Any:
+        """The status of the time since the last report."""
+        now_s = time.monotonic()
+        delays, self._delays_ms = sorted(self._delays_ms), []
+        values = {"rate_hz": f"{len(delays) / (now_s - self._since_s):.1f}"}
+        self._since_s = now_s
+        if delays:
+            values["delay_median_ms"] = f"{delays[len(delays) // 2]:.1f}"
+            values["delay_max_ms"] = f"{delays[-1]:.1f}"
+        values |= {key: str(count) for key, count in self.counts.copy().items()} | self.values
+        recent = [p for p in list(self._problems.values()) if now_s - p[0] < _PROBLEM_S]
+        return DiagnosticStatus(
+            name=self._name,
+            hardware_id="vfoa",
+            level=max((level for _, level, _ in recent), default=DiagnosticStatus.OK),
+            message=" ".join(text for _, _, text in recent) or "OK",
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )

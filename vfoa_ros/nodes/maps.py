@@ -1,0 +1,59 @@
+"""Joins people, speech and targets into the room, and draws the five feature maps from it."""
+
+from dataclasses import replace
+from typing import Any
+
+from sensor_msgs.msg import Image
+
+from vfoa_ros import msg
+from vfoa_ros.core.pairing import OptionalPairer
+from vfoa_ros.core.records import Snapshot
+from vfoa_ros.graph import topics
+from vfoa_ros.inference.maps import render_maps
+from vfoa_ros.nodes import qos
+from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.convert import image_message, snapshot_message
+from vfoa_ros.nodes.live_targets import LiveTargets
+from vfoa_ros.nodes.person_topics import PersonTopics
+from vfoa_ros.nodes.synchronize import make_pairer
+from vfoa_ros.sources.our_messages import read_snapshot
+from vfoa_ros.sources.stamps import stamp_ns
+
+
+class MapsNode(StageNode):
+    uses = ("scene",)
+
+    def start(self) -> None:
+        self._targets = LiveTargets(self)
+        self._personal = PersonTopics(self)
+        self._pairer: OptionalPairer[Any, Any] = OptionalPairer(self._on_frame, 0, make_pairer)
+        self._output = self.create_publisher(msg.Snapshot, topics.ROOM, qos.FRAMES)
+        self.subscribe(
+            msg.Speakers, topics.SPEAKERS, lambda m: self._pairer.add_second(stamp_ns(m), m)
+        )
+        self.subscribe(msg.Snapshot, topics.GAZES, lambda m: self._pairer.add_first(stamp_ns(m), m))
+
+    def each_second(self) -> None:
+        self._personal.drop_unused()
+
+    def _on_frame(self, gazes: Any, speakers: Any | None) -> None:
+        snapshot = read_snapshot(gazes, self.stage_time(gazes))
+        snapshot = replace(snapshot, targets=self._targets.place(snapshot, gazes.header.frame_id))
+        if speakers is not None:
+            snapshot = _with_speech(snapshot, speakers)
+        self._output.publish(snapshot_message(gazes.header, snapshot))
+        self.frame_done(gazes.header)
+        for person in snapshot.people:
+            topic = topics.person_topic(person.name, "maps")
+            publisher = self._personal.publisher(topic, Image, qos.IMAGES)
+            if publisher.get_subscription_count():
+                maps = render_maps(snapshot, person.name)
+                stacked = maps.reshape(-1, maps.shape[-1])
+                publisher.publish(image_message(gazes.header, stacked, "32FC1"))
+
+
+def _with_speech(snapshot: Snapshot, speakers: Any) -> Snapshot:
+    status = dict.fromkeys(speakers.silent, False) | dict.fromkeys(speakers.speaking, True)
+    people = (replace(p, speaking=status.get(p.name, p.speaking)) for p in snapshot.people)
+    targets = (replace(t, speaking=status.get(t.name, t.speaking)) for t in snapshot.targets)
+    return replace(snapshot, people=tuple(people), targets=tuple(targets))

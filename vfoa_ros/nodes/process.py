@@ -1,0 +1,70 @@
+"""The life of a node's process: start, spin, and end with a status that the launcher reads."""
+
+import gc
+import importlib
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from rclpy.executors import SingleThreadedExecutor
+
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
+from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.context import starting_ros
+
+
+def main(executable: str) -> int:
+    with ExitStack() as stack:
+        given = os.environ.get(STATE_VARIABLE)
+        state = StateFolder(Path(given or stack.enter_context(tempfile.TemporaryDirectory())))
+        try:
+            _run(executable, state, stack)
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            # What worked at the start, such as a camera that is now unplugged, may come back.
+            return 1 if state.read(f"{executable}.started") else BAD_INPUT
+    return 0
+
+
+def _run(executable: str, state: StateFolder, stack: ExitStack) -> None:
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Python's handlers, so that a node can still publish its last word and close its files.
+        signal.signal(number, lambda received, _: signals.append(received))
+    launcher = state.read("launcher")
+    names = [executable]
+    if executable == ALL_IN_ONE:
+        names = (state.read("nodes") or ",".join(NODES[:-2])).split(",")
+    state.free_shared_memory(executable)
+    nodes: list[StageNode] = []
+    with starting_ros(stack, sends_images=bool({"capture", "overlay"} & set(names))):
+        executor = SingleThreadedExecutor()
+        for name in names:
+            node = _node_class(name)(name, state)
+            stack.callback(node.destroy_node)
+            state.note_shared_memory(executable)
+            node.start()
+            stack.callback(node.stop)
+            executor.add_node(node)
+            nodes.append(node)
+    state.write(f"{executable}.started", "yes")
+    # Scanning the libraries' objects for garbage would stall a frame now and then.
+    gc.freeze()
+    while not (signals or any(node.finished for node in nodes)):
+        if launcher and int(launcher) != os.getppid():
+            # The launcher was killed, and nobody else would stop the camera or clean up.
+            shutil.rmtree(state.path, ignore_errors=True)
+            return
+        executor.spin_once()
+
+
+def _node_class(name: str) -> type[StageNode]:
+    """`head_pose` is `HeadPoseNode` in `nodes.head_pose`. Only that module is imported."""
+    module = importlib.import_module(f"vfoa_ros.nodes.{name}")
+    node_class: type[StageNode] = getattr(module, name.title().replace("_", "") + "Node")
+    return node_class

@@ -1,0 +1,144 @@
+"""Writes features and results to a rosbag as they come, and analyses it at the end."""
+
+import time
+from functools import partial
+from typing import Any
+
+from rclpy.serialization import serialize_message
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from vfoa_ros import msg
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.scene_file import save_scene
+from vfoa_ros.graph import topics
+from vfoa_ros.graph.installation import share_folder
+from vfoa_ros.graph.options import optional_path
+from vfoa_ros.nodes import qos
+from vfoa_ros.nodes.base import CAMERA_PARAMETERS, StageNode
+from vfoa_ros.nodes.convert import time_message
+from vfoa_ros.nodes.feed import Feed
+from vfoa_ros.sources.bag_writer import BagWriter
+from vfoa_ros.sources.stamps import stamp_ns
+
+_RETRY_S = 2.0
+
+
+class RecorderNode(StageNode):
+    uses = ("scene", "record", "record_images", "estimator", "fitted", *CAMERA_PARAMETERS)
+
+    def start(self) -> None:
+        if (folder := optional_path(self.options.record)) is None:
+            raise InputError("The recorder has no folder. Give record:=DIR.")
+        self._folder = folder
+        self._types = get_typestore(Stores.ROS2_JAZZY)
+        for file in (share_folder() / "msg").glob("*.msg"):
+            text = file.read_text(encoding="utf-8")
+            self._types.register(get_types_from_msg(text, f"vfoa_ros/msg/{file.stem}"))
+        self._definitions: dict[str, str] = {}
+        restarted = self.state.read("recorder.started") is not None
+        self._writer: BagWriter | None = None
+        self._failure, self._failed_s = "", 0.0
+        self._has_frames = restarted
+        if not restarted:
+            self._begin()
+        self.subscribe(msg.Mark, topics.MARKS, self._on_mark, qos.EVENTS)
+        self._record(msg.AttentionArray, topics.ATTENTION)
+        self._record(msg.Fixation, topics.FIXATIONS)
+        self.subscribe(msg.Snapshot, topics.ROOM, self._on_room, qos.EVENTS)
+        self._feeds = self._camera_feeds() if self.options.record_images else []
+
+    def tick(self) -> None:
+        for feed in self._feeds:
+            feed.follow()
+        if self._failure:
+            text = f"Nothing is being recorded: {self._failure}. Free some space."
+            self.complain("disk", text, is_error=True)
+
+    def stop(self) -> None:
+        self._close()
+        if self._has_frames:
+            self._analyze()
+
+    def _begin(self) -> None:
+        self._writer = BagWriter(self._folder / "bag")
+        scene_file = self._folder / "scene.yaml"
+        if not scene_file.exists():
+            save_scene(self.scene, scene_file)
+
+    def _record(self, message_type: Any, topic: str) -> None:
+        self.subscribe(message_type, topic, partial(self._write, topic), qos.EVENTS)
+
+    def _camera_feeds(self) -> list[Feed]:
+        return [
+            Feed(self, name, partial(self._write_image, name, transport), transport)
+            for name, transport in topics.with_transports(topics.camera_topics(self.options))
+        ]
+
+    def _write_image(self, topic: str, transport: str, message: Any) -> None:
+        is_compressed = hasattr(message, "format") and not topic.endswith(transport)
+        self._write(f"{topic}/{transport}" if is_compressed else topic, message)
+
+    def _on_room(self, message: Any) -> None:
+        self.stage_time(message)
+        self._has_frames = True
+        self._write(topics.ROOM, message)
+        self.frame_done(message.header)
+
+    def _on_mark(self, message: Any) -> None:
+        if message.kind.strip().lower() not in (msg.Mark.PHASE, msg.Mark.PROMPT):
+            raise ValueError(f"its kind is '{message.kind}'. Use phase or prompt.")
+        if not stamp_ns(message) and (now_ns := self.stage_now()) is not None:
+            message.header.stamp = time_message(now_ns - self.stage_offset_ns)
+        self._write(topics.MARKS, message)
+
+    def _write(self, topic: str, message: Any) -> None:
+        kind = type(message)
+        type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+        if type_name not in self._definitions:
+            self._definitions[type_name] = self._types.generate_msgdef(type_name, ros_version=2)[0]
+        if self._failure and time.monotonic() - self._failed_s < _RETRY_S:
+            return
+        try:
+            self._writer = self._writer or BagWriter(self._folder / "bag", resume=True)
+            self._writer.write(
+                self.resolve_topic_name(topic),
+                type_name,
+                self._definitions[type_name],
+                time.time_ns(),
+                serialize_message(message),
+            )
+            self._failure = ""
+        except OSError as error:
+            self._close()
+            self._failure, self._failed_s = str(error), time.monotonic()
+
+    def _close(self) -> None:
+        writer, self._writer = self._writer, None
+        try:
+            if writer is not None:
+                writer.close()
+        except OSError as error:
+            self.complain("disk", f"The recording lacks its end: {error}.", is_error=True)
+
+    def _analyze(self) -> None:
+        # Only now, so that pandas takes no memory during the session.
+        from vfoa_ros.study.analysis import analyze_input
+        from vfoa_ros.study.options import Options
+        from vfoa_ros.study.results import write_results
+
+        self.get_logger().info(f"Writing the results into {self._folder}.")
+        options = Options(
+            scene=self.scene,
+            estimator=self.options.estimator or None,
+            fitted=optional_path(self.options.fitted),
+            causal=True,
+        )
+        try:
+            write_results(analyze_input(self._folder / "bag", options), self._folder)
+        except (InputError, OSError) as error:
+            self.get_logger().error(
+                f"The bag is kept, but has no report: {error} "
+                f"Later, run: vfoa analyze {self._folder} --out {self._folder}"
+            )
+        else:
+            self.get_logger().info(f"The report is {self._folder / 'report.html'}.")

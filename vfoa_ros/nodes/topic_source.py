@@ -1,0 +1,79 @@
+"""A running driver's topics as a source of frames, for commands that need a look at the room."""
+
+import os
+import tempfile
+import time
+from collections import deque
+from collections.abc import Generator
+from contextlib import ExitStack
+from pathlib import Path
+
+from rclpy.executors import SingleThreadedExecutor
+
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.graph.middleware import NETWORK_VARIABLE
+from vfoa_ros.graph.options import Options
+from vfoa_ros.graph.state import StateFolder
+from vfoa_ros.graph.topics import camera_topics
+from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.camera_input import CameraInput, Capture
+from vfoa_ros.nodes.context import starting_ros
+from vfoa_ros.sources.source import Source
+
+_GIVE_UP_S = 4.0
+
+
+class _Listener(StageNode):
+    def start(self) -> None:
+        self.captures: deque[Capture] = deque()
+        self.problems: dict[str, str] = {}
+        names, hfov_deg = camera_topics(self.options), self.options.hfov_deg or None
+        self.camera = CameraInput(self, names, hfov_deg, self.captures.append)
+
+    def tick(self) -> None:
+        self.camera.tick()
+
+    def complain(self, kind: str, text: str, is_error: bool = False) -> None:
+        self.problems[kind] = text
+
+
+class TopicSource(Source):
+    live = True
+
+    def __init__(self, options: Options) -> None:
+        os.environ[NETWORK_VARIABLE] = options.network
+        self._stack = ExitStack()
+        state = StateFolder(Path(self._stack.enter_context(tempfile.TemporaryDirectory())))
+        with starting_ros(self._stack):
+            self._node = _Listener("listener", state, options)
+        self._stack.callback(self._node.destroy_node)
+        self._is_closing = False
+        super().__init__(options.color_topic or options.source)
+
+    def close(self) -> None:
+        self._is_closing = True
+        super().close()
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        node, executor = self._node, SingleThreadedExecutor()
+        node.start()
+        executor.add_node(node)
+        heard_s = time.monotonic()
+        while not self._is_closing:
+            executor.spin_once()
+            if not node.captures and time.monotonic() - heard_s > _GIVE_UP_S:
+                raise InputError(" ".join(node.problems.values()) or f"{self.name} is silent.")
+            while node.captures:
+                capture, heard_s = node.captures.popleft(), time.monotonic()
+                frame = node.camera.frame_of(capture, node.stage_time(capture.color))
+                self.warnings[:] = node.problems.values()
+                yield frame
+
+    def _release(self) -> None:
+        self._stack.close()
+
+
+def open_topics(source: str | Options) -> Source:
+    """A driver preset's name, or options that name topics."""
+    return TopicSource(Options(source=source) if isinstance(source, str) else source)

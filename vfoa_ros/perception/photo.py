@@ -33,6 +33,7 @@ def tracks_in_photo(frame: Frame, settings: PerceptionSettings, bodies: bool = T
     sizes = {min(size, longest_px) for size in (quick_px // 2, thorough_px, 2 * thorough_px)}
     proposals = [face for size in sorted(sizes) for face in finder.sweep(frame.color, size)]
     faces = finder.confirm(frame.color, distinct(proposals), _LOOKS)
+    faces = [face for face in faces if finder.is_person(face, faces)]
     tracks = []
     for number, face in enumerate(sorted(faces, key=lambda face: -face.size.prod()), start=1):
         keypoints, body = _body(body_model, frame, face) if bodies else (None, None)

@@ -20,7 +20,7 @@ from vfoa_ros.perception.skeleton import SkeletonStage
 T = TypeVar("T")
 
 # Enough to ride out a frame on which the body model runs, yet little memory at any image size.
-_ITEMS_AHEAD = 6
+_ITEMS_AHEAD = 4
 
 
 def perceive(
@@ -34,7 +34,10 @@ def perceive(
     fetch_required(settings)
     skeleton = SkeletonStage(scene, settings)
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
-    with closing(_ahead((frame, skeleton.process(frame)) for frame in frames)) as tracked:
+    with (
+        closing(_ahead(frames)) as decoded,
+        closing(_ahead((frame, skeleton.process(frame)) for frame in decoded)) as tracked,
+    ):
         for frame, tracks in tracked:
             posed = head_pose.process(tracks)
             yield unmirrored(frame) if scene.camera.mirrored else frame, posed, gaze.process(posed)
@@ -55,7 +58,7 @@ def _ahead(items: Iterable[T]) -> Generator[T, None, None]:
         except BaseException as error:
             ready.put(error)
 
-    worker = threading.Thread(target=work, name="skeleton", daemon=True)
+    worker = threading.Thread(target=work, daemon=True)
     worker.start()
     try:
         while result := ready.get():

@@ -9,12 +9,21 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array
 
 Image = NDArray[np.uint8]
+
+_MIN_FINAL_SCALE = 0.9
+_TO_BGR = {
+    (False, 3): None,
+    (False, 4): cv2.COLOR_BGRA2BGR,
+    (True, 3): cv2.COLOR_RGB2BGR,
+    (True, 4): cv2.COLOR_RGBA2BGR,
+}
 
 
 def cut_out(
@@ -24,38 +33,65 @@ def cut_out(
 
     Past the image's edge it repeats the edge, or is black.
     """
-    # Sampling more finely and then averaging keeps a shrunken picture free of aliasing.
-    fineness = 1 if scale < 1.6 else 2 if scale < 8 else 4
-    width, height = size[0] * fineness, size[1] * fineness
-    step = scale / fineness
-    left, top = centre[0] - step * (width - 1) / 2, centre[1] - step * (height - 1) / 2
-    columns = _span(left, step * width, image.shape[1])
-    rows = _span(top, step * height, image.shape[0])
-    part = image[rows, columns]
-    if part.strides[0] < 0 or part.strides[1:] != (3, 1):
-        # Plane by plane is several times faster than the copy that OpenCV would make.
-        part = np.stack([part[..., 0], part[..., 1], part[..., 2]], axis=-1)
-    fine = cv2.warpAffine(
+    # Halving first is cheap, and keeps a shrunken picture free of aliasing.
+    halvings = min(
+        max(math.floor(math.log2(scale / _MIN_FINAL_SCALE)), 0),
+        min(image.shape[:2]).bit_length() - 1,
+    )
+    block = 2**halvings
+    left, top = centre[0] - scale * (size[0] - 1) / 2, centre[1] - scale * (size[1] - 1) / 2
+    columns = _span(left, scale * (size[0] - 1), image.shape[1], block)
+    rows = _span(top, scale * (size[1] - 1), image.shape[0], block)
+    part = _halved(image[rows, columns], halvings)
+    corner = [
+        (first - span.start + 0.5) / block - 0.5 for first, span in ((left, columns), (top, rows))
+    ]
+    if halvings and scale == block and corner == [0, 0] and part.shape[1::-1] == size:
+        return part
+    picture = cv2.warpAffine(
         part,
-        np.array([[step, 0, left - columns.start], [0, step, top - rows.start]]),
-        (width, height),
+        np.array([[scale / block, 0, corner[0]], [0, scale / block, corner[1]]]),
+        size,
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_CONSTANT if black else cv2.BORDER_REPLICATE,
     )
-    return np.asarray(
-        fine if fineness == 1 else cv2.resize(fine, size, interpolation=cv2.INTER_AREA)
-    )
+    return np.asarray(picture)
 
 
-def _span(start: float, length: float, limit: int) -> slice:
-    first = min(max(math.floor(start), 0), limit - 1)
-    return slice(first, max(math.ceil(start + length) + 1, first + 1))
+def _span(start: float, length: float, limit: int, block: int) -> slice:
+    """The whole blocks that samples from `start` on need, and at least one."""
+    blocks = limit // block
+    first = min(max(math.floor((start + 0.5) / block - 0.5), 0), blocks - 1)
+    last = min(max(math.ceil((start + length + 0.5) / block - 0.5), first), blocks - 1)
+    return slice(first * block, (last + 1) * block)
+
+
+def _halved(part: Image, times: int) -> Image:
+    """A BGR picture that OpenCV can read in place.
+
+    OpenCV would copy a mirrored, RGB or BGRA view byte by byte, which costs more than all the
+    networks. So the memory is shrunk as it lies, and only the small result is rearranged.
+    """
+    is_mirrored, is_rgb = part.strides[1] < 0, part.strides[2] < 0
+    raw: NDArray[Any] = part[:, :: -1 if is_mirrored else 1, :: -1 if is_rgb else 1]
+    # In an aligned pixel of four bytes, the fourth is there to be read.
+    if raw.strides[1:] == (4, 1) and raw.ctypes.data % 4 == 0 and raw.strides[0] % 4 == 0:
+        raw = as_strided(raw, (*raw.shape[:2], 4), writeable=False)
+    for _ in range(times):
+        raw = cv2.resize(raw, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    if conversion := _TO_BGR[is_rgb, raw.shape[2]]:
+        raw = cv2.cvtColor(raw, conversion)
+    return np.asarray(cv2.flip(raw, 1)) if is_mirrored else raw
 
 
 def grid(columns: int, rows: int) -> Array:
     """Points (n, 2) spread evenly over a square of side one around the origin."""
     u, v = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
     return np.stack([u.ravel(), v.ravel()], axis=-1) - 0.5
+
+
+def is_inside(pixel: Array, image: Image) -> bool:
+    return bool(0 <= pixel[0] <= image.shape[1] - 1 and 0 <= pixel[1] <= image.shape[0] - 1)
 
 
 def values_at(image: NDArray[Any], pixels: Array) -> tuple[NDArray[Any], NDArray[np.bool_]]:

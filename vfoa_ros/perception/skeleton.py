@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.geometry import Vector, unit
+from vfoa_ros.core.geometry import CAMERA_UP, Vector, unit
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
@@ -78,10 +78,9 @@ class SkeletonStage:
         return unmirrored(frame) if self._scene.camera.mirrored else frame
 
     def _up(self, frame: Frame) -> Vector:
-        if self._scene.camera.tilt_deg is None and frame.up is not None:
-            if np.isfinite(frame.up).all() and frame.up.any():
-                return unit(frame.up)
-        return self._scene.camera.up
+        if self._scene.camera.tilt_deg is not None or frame.up is None:
+            return self._scene.camera.up
+        return unit(frame.up) if 0 < np.linalg.norm(frame.up) < np.inf else CAMERA_UP
 
     def _advance_clock(self, stamp_ns: int) -> float:
         """The clock follows the stamps, but takes a step back as a gap."""

@@ -8,7 +8,7 @@ from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
 from vfoa_ros.perception.body.blazepose import Pose
 from vfoa_ros.perception.body.facing import shows_back
 
-_LIFETIME_S = 3.0
+_LIFETIME_S = 4.0
 _FLIP_DEG = 100
 _NEW_SHARE = 0.6
 
@@ -24,6 +24,10 @@ class Torso:
         self._doubted: Vector | None = None
         self._from_head: Array | None = None
         self._back_turned = False
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self._doubted is not None
 
     def note_try(self, now_s: float) -> None:
         """Counts as a miss until `update` follows."""

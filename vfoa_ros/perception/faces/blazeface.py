@@ -16,14 +16,16 @@ _MIN_LOGIT = math.log(MIN_CANDIDATE_SCORE / (1 - MIN_CANDIDATE_SCORE))
 _TILE_OVERLAP = 48
 
 # BlazeFace's box is square. These are medians against YuNet's on the Pointing'04 photos.
-_BOX_SHAPE = (0.88, 1.19)
+_BOX_SHAPE = (0.9, 1.21)
 _BOX_RISE = 0.045
 _MOUTH_PER_EYE_DISTANCE = 0.84
 
 
 class BlazeFace:
     window_px = _SIDE // 2
+    window_faces = 2.0
     sweep_px = (_SIDE, 2 * _SIDE - _TILE_OVERLAP)
+    clear_score = 0.8
     sure_score = 0.65
     keep_score = 0.4
 
@@ -64,7 +66,7 @@ class BlazeFace:
         padded = np.zeros((_SIDE, _SIDE, 3), np.uint8)
         padded[: picture.shape[0], : picture.shape[1]] = picture
         values, logits = self._network(padded)
-        found = logits[:, 0] > _MIN_LOGIT
+        found = (logits[:, 0] > _MIN_LOGIT) & (values[:, 2:4] > 1).all(axis=1)
         values, anchors = values[found], _ANCHORS[found]
         centre, left_eye, right_eye, nose, mouth = (
             anchors + values[:, column : column + 2] for column in (0, 4, 6, 8, 10)

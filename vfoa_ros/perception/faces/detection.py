@@ -1,5 +1,6 @@
 """A face in an image, and what every face detector offers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from vfoa_ros.perception.pixels import Image
 CENTRE, SIZE, SCORE, LANDMARKS = slice(0, 2), slice(2, 4), 4, slice(5, 15)
 COLUMNS = 15
 MIN_CANDIDATE_SCORE = 0.25
+_SAME_FACE_OVERLAP = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,12 @@ class Detection:
 class FaceNetwork(Protocol):
     window_px: int
     """The side of the pictures in which one known face is looked at closely."""
+    window_faces: float
+    """That side, in face heights."""
     sweep_px: tuple[int, int]
     """The longer side of the picture for a quick and for a thorough search of a whole image."""
+    clear_score: float
+    """Few toys, hands or ears reach this score."""
     sure_score: float
     """From this score on, a face is believed without any history."""
     keep_score: float
@@ -53,22 +59,36 @@ class FaceNetwork(Protocol):
         """For each of the BGR pictures (n, height, width, 3), overlapping rows of COLUMNS."""
 
 
-def overlaps(centre: Array, size: Array, centres: Array, sizes: Array) -> Array:
+def is_same_face(a: Detection, b: Detection) -> bool:
+    return bool(_overlap(a.centre, a.size, b.centre, b.size) > _SAME_FACE_OVERLAP)
+
+
+def may_be_toy(face: Detection, others: Iterable[Detection]) -> bool:
+    """Whether a face is doll-sized beside someone's, and where their hands would hold it."""
+    for holder in others:
+        sideways, down = (face.centre - holder.centre) / holder.height
+        if face.height < 0.65 * holder.height and abs(sideways) < 2.5 and -0.5 < down < 4:
+            return True
+    return False
+
+
+def _overlap(centre: Array, size: Array, centres: Array, sizes: Array) -> Array:
     """The share of the smaller box that one box has in common with each of several."""
     common = np.minimum((size + sizes) / 2 - np.abs(centre - centres), np.minimum(size, sizes))
-    area = np.maximum(common, 0).prod(axis=-1)
-    return np.asarray(area / np.minimum(size.prod(), sizes.prod(axis=-1)))
+    common = np.maximum(common, 0)
+    smaller = np.minimum(size[0] * size[1], sizes[..., 0] * sizes[..., 1])
+    return np.asarray(common[..., 0] * common[..., 1] / smaller)
 
 
 def merged(candidates: Array) -> list[Array]:
     """One row for each face. Averaging its candidates is far steadier than taking the best."""
     faces = []
-    candidates = candidates[(candidates[:, SIZE] > 1).all(axis=1)]
     while len(candidates):
         best = candidates[candidates[:, SCORE].argmax()]
-        same = overlaps(best[CENTRE], best[SIZE], candidates[:, CENTRE], candidates[:, SIZE]) > 0.6
-        weights = (candidates[same, SCORE] - MIN_CANDIDATE_SCORE) ** 2 + 1e-9
-        face = weights @ candidates[same] / weights.sum()
+        overlap = _overlap(best[CENTRE], best[SIZE], candidates[:, CENTRE], candidates[:, SIZE])
+        same = overlap > _SAME_FACE_OVERLAP
+        weights = same * ((candidates[:, SCORE] - MIN_CANDIDATE_SCORE) ** 2 + 1e-9)
+        face = weights @ candidates / weights.sum()
         face[SCORE] = best[SCORE]
         faces.append(face)
         candidates = candidates[~same]

@@ -1,6 +1,7 @@
 """Finding faces in two steps: a coarse sweep proposes places, and a close look measures them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -17,18 +18,21 @@ from vfoa_ros.perception.faces.detection import (
     SIZE,
     Detection,
     FaceNetwork,
+    is_same_face,
+    may_be_toy,
     merged,
-    overlaps,
 )
 from vfoa_ros.perception.faces.yunet import YuNet
-from vfoa_ros.perception.pixels import Image, cut_out
+from vfoa_ros.perception.pixels import Image, cut_out, is_inside
 
 Place = tuple[Array, float]
 """Where a face is expected: its centre and its height, in pixels."""
 
-_WINDOW_PER_FACE_HEIGHT = 2.0
+# A window fits a face that is off its centre, or off its size, by less than this share.
+_FIT = 0.15
+_WIDE_LOOK = 1.7
 _MIN_PROPOSAL_SCORE = 0.4
-_MIN_FACE_PX = 12
+MIN_FACE_PX = 12
 _MIRRORED_COLUMNS = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
 _X_COLUMNS = [0, 5, 7, 9, 11, 13]
 
@@ -50,6 +54,22 @@ class FaceFinder:
         rows = merged(self.network.candidates(picture[None])[0])[:MAX_PEOPLE_AT_ONCE]
         return [_in_image(row, corner, scale) for row in rows if row[SCORE] >= _MIN_PROPOSAL_SCORE]
 
+    def follow(self, image: Image, places: Sequence[Place]) -> list[Detection | None]:
+        """The face at or near each place. Most take one look; a sudden move takes more."""
+        faces = self.look_at(image, places)
+        missed = [index for index, face in enumerate(faces) if face is None]
+        wide = self.look_at(image, [(places[i][0], places[i][1] * _WIDE_LOOK) for i in missed])
+        rough = {index: face for index, face in zip(missed, wide, strict=True) if face}
+        rough |= {
+            i: face
+            for i, face in enumerate(faces)
+            if face and misfit(places[i], face.centre, face.height) > _FIT
+        }
+        again = self.look_at(image, [(face.centre, face.height) for face in rough.values()])
+        for index, face in zip(rough, again, strict=True):
+            faces[index] = face or faces[index]
+        return faces
+
     def look_at(self, image: Image, places: Sequence[Place]) -> list[Detection | None]:
         """The face at each place.
 
@@ -59,7 +79,7 @@ class FaceFinder:
         if not places:
             return []
         side = self.network.window_px
-        scales = [height * _WINDOW_PER_FACE_HEIGHT / side for _, height in places]
+        scales = [height * self.network.window_faces / side for _, height in places]
         windows = np.empty((len(places), 2, side, side, 3), np.uint8)
         for pair, (centre, _), scale in zip(windows, places, scales, strict=True):
             pair[0] = cut_out(image, centre, scale, (side, side))
@@ -71,7 +91,8 @@ class FaceFinder:
             mirrored[:, _X_COLUMNS] = side - mirrored[:, _X_COLUMNS]
             row = self._central(np.concatenate([candidates[2 * index], mirrored]))
             face = None if row is None else _in_image(row, centre - scale * side / 2, scale)
-            faces.append(face if face and _is_in_view(face, image) else None)
+            is_usable = face and face.height >= MIN_FACE_PX and is_inside(face.centre, image)
+            faces.append(face if is_usable else None)
         return faces
 
     def confirm(
@@ -84,17 +105,29 @@ class FaceFinder:
             faces = distinct([face for face in found if face])
         return [face for face in faces if face.score >= self.network.sure_score]
 
+    def is_person(self, face: Detection, others: Iterable[Detection]) -> bool:
+        """Whether a face that nobody was known to have belongs to a person."""
+        network = self.network
+        return face.score >= (
+            network.clear_score if may_be_toy(face, others) else network.sure_score
+        )
+
     def _central(self, candidates: Array) -> Array | None:
         side = self.network.window_px
         rows = [row for row in merged(candidates) if row[SCORE] >= self.network.keep_score]
         return min(rows, key=lambda row: np.abs(row[CENTRE] - side / 2).sum(), default=None)
 
 
+def misfit(place: Place, centre: Array, height: float) -> float:
+    """How far a face is from a place in position or size, as a share of its height."""
+    return max(math.dist(place[0], centre), abs(place[1] - height)) / height
+
+
 def distinct(faces: Sequence[Detection], known: Sequence[Detection] = ()) -> list[Detection]:
     """The best of each group that shows one face, leaving out those already known."""
     kept = list(known)
     for face in sorted(faces, key=lambda face: -face.score):
-        if all(overlaps(face.centre, face.size, other.centre, other.size) < 0.6 for other in kept):
+        if not any(is_same_face(face, other) for other in kept):
             kept.append(face)
     return kept[len(known) :]
 
@@ -102,8 +135,3 @@ def distinct(faces: Sequence[Detection], known: Sequence[Detection] = ()) -> lis
 def _in_image(row: Array, corner: Array, scale: float) -> Detection:
     landmarks = corner + scale * row[LANDMARKS].reshape(5, 2)
     return Detection(corner + scale * row[CENTRE], scale * row[SIZE], landmarks, float(row[SCORE]))
-
-
-def _is_in_view(face: Detection, image: Image) -> bool:
-    u, v = face.centre
-    return bool(face.height >= _MIN_FACE_PX and 0 <= u < image.shape[1] and 0 <= v < image.shape[0])

@@ -15,8 +15,10 @@ _OUTPUTS = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox", "kps") for str
 
 
 class YuNet:
-    window_px = 96
+    window_px = 64
+    window_faces = 1.45
     sweep_px = (320, 640)
+    clear_score = 0.88
     sure_score = 0.75
     keep_score = 0.5
 

@@ -10,17 +10,18 @@ from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.perception.body.blazepose import BlazePose, Pose, Region
 from vfoa_ros.perception.body.facing import facing, is_pose_of, shows_back, unflipped
-from vfoa_ros.perception.people.head_picture import head_picture
+from vfoa_ros.perception.faces.finder import MIN_FACE_PX
 from vfoa_ros.perception.people.roster import Roster
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.people.subject import Subject
+from vfoa_ros.perception.pixels import is_inside
 
-_PERSON_PERIOD_S = 0.59
+# A head that keeps still seldom sits on a body that turns.
+_MOVING_PERIOD_S, _STILL_PERIOD_S = 0.39, 0.99
 _RUN_PERIOD_S = 0.19
-_SEARCH_PERIOD_S = 0.99
+_SEARCH_PERIOD_S = 1.49
 _SURE_SCORE = 0.9
 _MAX_LEADS = 3
-_MIN_FACE_PX = 12
 # The detector puts a head only roughly in its place.
 _KNOWN_HEAD_FACES = 1.3
 
@@ -37,7 +38,8 @@ class Bodies:
 
     def run_one(self, frame: Frame, now_s: float, up: Vector) -> None:
         """Do the most urgent job, if one is due."""
-        subject = min(self._roster.present, key=lambda s: s.torso.tried_s, default=None)
+        present = self._roster.present
+        subject = min(present, key=_due_s, default=None)
         # At a very low frame rate a search is always due, and must not crowd out the rest.
         has_had_turn = subject is None or self._ran_s > self._searched_s
         if subject and subject.torso.tries == 0:
@@ -46,11 +48,7 @@ class Bodies:
             self._check_lead(self._leads.pop(0), frame, now_s, up)
         elif now_s - self._searched_s >= _SEARCH_PERIOD_S and has_had_turn:
             self._search(frame, now_s)
-        elif (
-            subject
-            and now_s - subject.torso.tried_s >= _PERSON_PERIOD_S
-            and now_s - self._ran_s >= _RUN_PERIOD_S
-        ):
+        elif subject and now_s >= max(_due_s(subject), self._ran_s + _RUN_PERIOD_S):
             self._measure(subject, frame, now_s, up)
 
     def _measure(self, subject: Subject, frame: Frame, now_s: float, up: Vector) -> None:
@@ -65,7 +63,8 @@ class Bodies:
             if pose.score < _SURE_SCORE:
                 return
             if shows_back(pose):
-                _pull_toward(subject, pose, frame)
+                _pull_toward(subject, pose)
+                subject.belief += 1
         _update_torso(subject, unflipped(pose, subject.sighting.face), frame, now_s, up)
 
     def _search(self, frame: Frame, now_s: float) -> None:
@@ -78,15 +77,14 @@ class Bodies:
         """Admit someone seen from behind. Anyone else has a face, which is the surer sign."""
         pose = self._model.pose(frame.color, region)
         head, height = pose.head, pose.face_height_px
-        in_view = (head >= 0).all() and (head < frame.color.shape[1::-1]).all()
-        if not (
-            pose.score >= _SURE_SCORE and shows_back(pose) and in_view and height >= _MIN_FACE_PX
-        ):
+        in_view = is_inside(head, frame.color) and height >= MIN_FACE_PX
+        if not (pose.score >= _SURE_SCORE and shows_back(pose) and in_view):
             return
         if self._is_known(head) or len(self._roster.present) >= MAX_PEOPLE_AT_ONCE:
             return
-        subject = self._roster.admit(Sighting(frame, head, height), now_s)
-        subject.head_picture = head_picture(frame.color, head, height)
+        sighting = Sighting(frame, head, height)
+        subject = self._roster.admit(sighting, now_s)
+        subject.observe(sighting, now_s)
         subject.torso.note_try(now_s)
         _update_torso(subject, pose, frame, now_s, up)
 
@@ -95,6 +93,13 @@ class Bodies:
             math.dist(head, subject.centre) < _KNOWN_HEAD_FACES * subject.height
             for subject in self._roster.present
         )
+
+
+def _due_s(subject: Subject) -> float:
+    torso = subject.torso
+    has_moved = subject.seen_s - subject.staying_s > torso.tried_s
+    is_urgent = has_moved or torso.is_in_doubt or subject.belief < 1
+    return torso.tried_s + (_MOVING_PERIOD_S if is_urgent else _STILL_PERIOD_S)
 
 
 def _views(frame: Frame) -> list[Region]:
@@ -110,8 +115,7 @@ def _update_torso(subject: Subject, pose: Pose, frame: Frame, now_s: float, up: 
         subject.torso.update(now_s, pose, direction, subject.centre)
 
 
-def _pull_toward(subject: Subject, pose: Pose, frame: Frame) -> None:
+def _pull_toward(subject: Subject, pose: Pose) -> None:
     """Following by picture drifts, and is blind to a change of size."""
     subject.centre = (subject.centre + pose.head) / 2
     subject.height *= float(np.clip(pose.face_height_px / subject.height, 0.7, 1.4)) ** 0.3
-    subject.head_picture = head_picture(frame.color, subject.centre, subject.height)

@@ -4,19 +4,19 @@ import math
 from collections.abc import Sequence
 
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.perception.faces.detection import Detection
-from vfoa_ros.perception.faces.finder import FaceFinder, distinct
-from vfoa_ros.perception.people.head_picture import find_head, head_picture
+from vfoa_ros.perception.faces.finder import FaceFinder, Place, distinct, misfit
+from vfoa_ros.perception.people.head_picture import find_head
 from vfoa_ros.perception.people.matching import match
 from vfoa_ros.perception.people.roster import Roster
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.people.subject import Subject
 
-# A little under 0.2 s and 1 s, so that rounding of stamps does not add a frame.
+# A little under 0.2 s, 0.8 s and 2 s, so that rounding of stamps does not add a frame.
 _SWEEP_PERIOD_S = 0.19
-_THOROUGH_PERIOD_S = 0.95
+# Only a thorough sweep finds small faces, so it is more frequent while someone is missing.
+_THOROUGH_MISSING_S, _THOROUGH_S = 0.79, 1.99
 _EARLIEST_SWEEP_S = 0.06
 _MAX_NEW_FACES_PER_SWEEP = 4
 # After a loss: for how long motion alone says who it is, and for how long the spot is watched.
@@ -27,6 +27,9 @@ _MAX_WATCHED = 2
 _UNCONFIRMED_S = 1.5
 _MAX_BODY_MISSES = 3
 _SAME_HEAD_FACES = 0.7
+_WINDOW_PLAY = 0.06
+# For how long a face must be seen before it gets a name, by which time a false one is gone.
+_BELIEVE_CLEAR_S, _BELIEVE_SURE_S = 0.06, 0.5
 
 
 class Follower:
@@ -37,48 +40,69 @@ class Follower:
 
     def follow(self, frame: Frame, now_s: float) -> None:
         """Give every subject their sighting in this frame, and admit newcomers."""
-        subjects = self._roster.subjects
         present = self._roster.present
-        lost = [s for s in subjects if not s.sighting and now_s - s.seen_s < _WATCH_S]
-        watched = present + sorted(lost, key=lambda subject: -subject.seen_s)[:_MAX_WATCHED]
-        looks = self._finder.look_at(frame.color, [(_spot(s, now_s), s.height) for s in watched])
-        faces = distinct([face for face in looks if face])
-        just_lost = any(
-            subject.sighting and subject.sighting.face and not face
-            for subject, face in zip(watched, looks, strict=True)
-        )
-        if now_s - self.swept_s >= (_EARLIEST_SWEEP_S if just_lost else _SWEEP_PERIOD_S):
-            faces += self._sweep(frame, faces, now_s)
-
+        lost = [s for s in self._roster.subjects if not s.sighting and now_s - s.seen_s < _WATCH_S]
+        faces = self._find_faces(frame, present, lost, now_s)
         sightings = [Sighting.of(frame, face) for face in faces]
-        followed = present + [subject for subject in lost if now_s - subject.seen_s < _COAST_S]
+        # Someone hidden behind another may come out of their head at any moment.
+        followed = present + [
+            subject
+            for subject in lost
+            if now_s - subject.seen_s < _COAST_S
+            or any(other.faces_from(subject.centre, now_s) < 1 for other in present)
+        ]
         found = {
             subject: sighting
             for subject, sighting in match(followed, sightings, now_s).items()
             if self._is_sure(sighting) or _may_have_weak_face(subject, now_s)
         }
-        newcomers = [s for s in sightings if self._is_sure(s) and s not in found.values()]
+        newcomers = [
+            sighting
+            for sighting, face in zip(sightings, faces, strict=True)
+            if sighting not in found.values() and self._finder.is_person(face, faces)
+        ]
         for subject in present:
             if subject not in found and (head := _faceless(subject, frame, now_s)):
                 others = [*found.values(), *newcomers]
-                if not any(is_same_head(head, other) for other in others):
+                if not any(_is_same_head(head, other) for other in others):
                     found[subject] = head
-        for subject in subjects:
+
+        for subject in self._roster.subjects:
             subject.sighting = None
-            if subject in found:
-                subject.observe(found[subject], now_s)
-        for sighting in newcomers[: MAX_PEOPLE_AT_ONCE - len(found)]:
-            self._roster.admit(sighting, now_s)
-        for subject in self._roster.present:
-            subject.head_picture = head_picture(frame.color, subject.centre, subject.height)
-            if subject.sighting and self._is_sure(subject.sighting):
-                subject.sure_s = now_s
+        for sighting in newcomers[: max(MAX_PEOPLE_AT_ONCE - len(found), 0)]:
+            found[self._roster.admit(sighting, now_s)] = sighting
+        for subject, sighting in found.items():
+            self._weigh(subject, sighting, now_s)
+            subject.observe(sighting, now_s)
+
+    def _find_faces(
+        self, frame: Frame, present: Sequence[Subject], lost: Sequence[Subject], now_s: float
+    ) -> list[Detection]:
+        with_face = [subject for subject in present if subject.sighting and subject.sighting.face]
+        without = [subject for subject in present if subject not in with_face]
+        without += sorted(lost, key=lambda subject: -subject.seen_s)[:_MAX_WATCHED]
+        followed = self._finder.follow(frame.color, [_aim(s, now_s) for s in with_face])
+        glimpsed = self._finder.look_at(frame.color, [_aim(s, now_s) for s in without])
+        faces = distinct([face for face in (*followed, *glimpsed) if face])
+        period_s = _EARLIEST_SWEEP_S if None in followed else _SWEEP_PERIOD_S
+        if now_s - self.swept_s >= period_s:
+            faces += self._sweep(frame, faces, now_s)
+        return faces
+
+    def _weigh(self, subject: Subject, sighting: Sighting, now_s: float) -> None:
+        elapsed_s = now_s - subject.seen_s
+        if sighting.face and self._is_sure(sighting):
+            subject.sure_s = now_s
+            is_clear = sighting.face.score >= self._finder.network.clear_score
+            subject.belief += elapsed_s / (_BELIEVE_CLEAR_S if is_clear else _BELIEVE_SURE_S)
 
     def _sweep(self, frame: Frame, known: Sequence[Detection], now_s: float) -> list[Detection]:
         quick_px, thorough_px = self._finder.network.sweep_px
         is_first = self.swept_s == -math.inf
         sizes = [quick_px]
-        if now_s - self._thorough_s >= _THOROUGH_PERIOD_S:
+        if now_s - self._thorough_s >= (
+            _THOROUGH_MISSING_S if self._roster.is_short else _THOROUGH_S
+        ):
             # A face that fills the image is too large for the thorough sweep.
             sizes, self._thorough_s = [thorough_px, *sizes[:is_first]], now_s
         self.swept_s = now_s
@@ -90,13 +114,17 @@ class Follower:
         return sighting.face is not None and sighting.face.score >= self._finder.network.sure_score
 
 
-def is_same_head(a: Sighting, b: Sighting) -> bool:
+def _is_same_head(a: Sighting, b: Sighting) -> bool:
     return math.dist(a.centre, b.centre) < _SAME_HEAD_FACES * max(a.height, b.height)
 
 
-def _spot(subject: Subject, now_s: float) -> Array:
+def _aim(subject: Subject, now_s: float) -> Place:
+    """Where to look. A window that holds still while the head does keeps the box from trembling."""
     is_moving_on = subject.sighting or now_s - subject.seen_s < _COAST_S
-    return subject.expected_centre(now_s) if is_moving_on else subject.centre
+    centre = subject.expected_centre(now_s) if is_moving_on else subject.centre
+    if subject.window is None or misfit(subject.window, centre, subject.height) > _WINDOW_PLAY:
+        subject.window = (centre, subject.height)
+    return subject.window
 
 
 def _is_confirmed(subject: Subject, now_s: float) -> bool:
@@ -111,8 +139,13 @@ def _may_have_weak_face(subject: Subject, now_s: float) -> bool:
 
 
 def _faceless(subject: Subject, frame: Frame, now_s: float) -> Sighting | None:
-    if subject.head_picture is None or not _is_confirmed(subject, now_s):
+    if subject.sighting is None or not _is_confirmed(subject, now_s):
         return None
-    expected = subject.expected_centre(now_s)
-    centre = find_head(frame.color, subject.head_picture, expected, subject.height)
+    centre = find_head(
+        subject.sighting.frame.color,
+        subject.centre,
+        frame.color,
+        subject.expected_centre(now_s),
+        subject.height,
+    )
     return None if centre is None else Sighting(frame, centre, subject.height)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from vfoa_ros.perception.people.clothing import difference
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.people.subject import Subject
@@ -17,9 +19,10 @@ _SPREAD, _SPREAD_PER_S, _MAX_SPREAD = 0.2, 2.0, 1.0
 _SIZE_SPREAD = 0.17
 _DEPTH_SPREAD_M = 0.2
 _MAX_DEVIATIONS = 3.0
-_CLOTHING_WEIGHT = 15.0
-_UNKNOWN_CLOTHING = 0.4
-_OTHER_CLOTHES = 0.65
+_CLOTHING_WEIGHT = 20.0
+_UNKNOWN_CLOTHING = 0.3
+# Someone who was missed must wear the same; ever more surely so as their place grows stale.
+_MISSED_S, _MAX_UNLIKENESS = (0.3, 0.5), (0.5, 0.2)
 
 
 def cheapest_pairs(options: Iterable[tuple[float, A, B]]) -> dict[A, B]:
@@ -47,7 +50,9 @@ def match(
         # Clothing is read only where motion leaves a doubt.
         if was_missed or claims[subject] > 1 or claims[sighting] > 1:
             unlike = _unlikeness(subject, sighting)
-            if was_missed and unlike > _OTHER_CLOTHES:
+            if was_missed and unlike > np.interp(
+                now_s - subject.seen_s, _MISSED_S, _MAX_UNLIKENESS
+            ):
                 continue
             cost += _CLOTHING_WEIGHT * unlike
         weighed.append((cost, subject, sighting))

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from vfoa_ros.perception.people.clothing import difference
 from vfoa_ros.perception.people.subject import Subject
 
@@ -9,18 +11,20 @@ SETTLED_S = 0.5
 """Whoever keeps to one spot for this long is not passing by."""
 
 # The most that clothing may differ. The less else speaks for someone, the closer it must be.
-SAME_SPOT_DIFFERENCE = 0.55
-_SETTLED_DIFFERENCE = 0.4
-_WALKING_DIFFERENCE = 0.25
+# One outfit mostly stays within 0.2 of its mean; two different ones are 0.3 to 0.7 apart.
+MAX_DIFFERENCE = 0.45
+_STAYING_S = (SETTLED_S, 2.0, 6.0)
+_DIFFERENCE_BY_STAYING = (0.2, 0.24, 0.38)
+_SAME_SPOT_ALLOWANCE = 0.07
 
 _SAME_SPOT_FACES = 1.5
 _SAME_SPOT_SIZE_RATIO = 1.4
-_SAME_HEAD_RATIO = 1.18
+_SAME_HEAD_RATIO = 1.15
 _BRIEF_ABSENCE_S = 2.0
 _FIRST_IMPRESSION_S = 0.15
 _KNOWN_CLOTHING_S = 1.0
-_ABSENT_DIFFERENCE = 0.45
-_MIX_UP_MARGIN = 0.2
+_ABSENT_DIFFERENCE = 0.35
+_MIX_UP_MARGIN = 0.12
 
 
 def return_cost(newcomer: Subject, absent: Subject, now_s: float) -> float | None:
@@ -45,14 +49,13 @@ def return_cost(newcomer: Subject, absent: Subject, now_s: float) -> float | Non
         return 1 + distance if known or newcomer.staying_s >= 4 * SETTLED_S else None
     if is_brief and (lately := difference(newcomer.clothing, absent.clothing)) is not None:
         unlike = min(unlike, lately)
-    if same_spot and (settled or is_brief):
-        limit = SAME_SPOT_DIFFERENCE
-    elif settled:
-        limit = _SETTLED_DIFFERENCE
-    elif same_spot or now_s - newcomer.born_s >= _FIRST_IMPRESSION_S:
-        limit = _WALKING_DIFFERENCE
-    else:
+    if not same_spot and now_s - newcomer.born_s < _FIRST_IMPRESSION_S:
         return None
+    limit = float(np.interp(newcomer.staying_s, _STAYING_S, _DIFFERENCE_BY_STAYING))
+    if same_spot and is_brief:
+        limit = MAX_DIFFERENCE
+    elif same_spot and settled:
+        limit += _SAME_SPOT_ALLOWANCE
     return unlike + math.log(head_ratio) + 0.02 * min(distance, 10) if unlike < limit else None
 
 
@@ -71,7 +74,7 @@ def are_mixed_up(a: Subject, b: Subject) -> bool:
         if on_owner is None or on_other is None:
             return False
         gains.append(on_owner - on_other)
-    return min(gains, default=0) > _MIX_UP_MARGIN and sum(gains) > 2 * _MIX_UP_MARGIN
+    return min(gains, default=0) > _MIX_UP_MARGIN and sum(gains) > 3 * _MIX_UP_MARGIN
 
 
 def _ratio(a: float | None, b: float | None) -> float:

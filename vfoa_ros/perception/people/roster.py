@@ -16,8 +16,6 @@ from vfoa_ros.perception.people.subject import Subject
 
 logger = logging.getLogger(__name__)
 
-# A false detection is gone before it gets a name.
-_NAMING_DELAY_S = 0.09
 _MAX_RECALL_DELAY_S = recall.SETTLED_S + 0.1
 _FORGET_UNNAMED_S = 0.35
 # After this, a visitor's number stands even if they resemble an earlier visitor.
@@ -41,9 +39,14 @@ class Roster:
     def present(self) -> list[Subject]:
         return [subject for subject in self.subjects if subject.sighting]
 
+    @property
+    def is_short(self) -> bool:
+        """Whether someone from the scene, or else everyone, is missing."""
+        names = {subject.name for subject in self.present}
+        return not (names and names.issuperset(self._roles))
+
     def admit(self, sighting: Sighting, now_s: float) -> Subject:
         subject = Subject(sighting.centre, sighting.height, now_s, now_s)
-        subject.observe(sighting, now_s)
         self.subjects.append(subject)
         return subject
 
@@ -107,7 +110,7 @@ class Roster:
             subject
             for subject in self.present
             if subject.name not in self._roles
-            and (is_first_frame or subject.staying_s >= recall.SETTLED_S)
+            and (is_first_frame or (subject.belief >= 1 and subject.staying_s >= recall.SETTLED_S))
         ]
         if not (open_roles and candidates):
             return
@@ -134,11 +137,12 @@ class Roster:
 
     def _is_visitor(self, subject: Subject, is_first_frame: bool) -> bool:
         """Whether to stop waiting for a better name than a number."""
-        age_s = subject.seen_s - subject.born_s
+        if subject.belief < 1 and not is_first_frame:
+            return False
         unlike = (difference(subject.clothing, other.identity.clothing) for other in self._absent())
-        if any((value or 0) < recall.SAME_SPOT_DIFFERENCE for value in unlike):
-            return age_s >= _MAX_RECALL_DELAY_S
-        return is_first_frame or age_s >= _NAMING_DELAY_S
+        if any((value or 0) < recall.MAX_DIFFERENCE for value in unlike):
+            return subject.seen_s - subject.born_s >= _MAX_RECALL_DELAY_S
+        return True
 
     def _next_visitor_name(self) -> str:
         while True:

@@ -7,8 +7,8 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.body.torso import Torso
+from vfoa_ros.perception.faces.finder import Place
 from vfoa_ros.perception.people.sighting import Sighting
-from vfoa_ros.perception.pixels import Image
 from vfoa_ros.perception.positions import metres_per_depth
 
 _CLOTHING_PERIOD_S = 0.09
@@ -60,8 +60,11 @@ class Subject:
     """In the last moments."""
     sure_s: float = -math.inf
     """When the face was last beyond doubt."""
+    belief: float = 0.0
+    """Evidence that this is a person at all; one is enough."""
+    window: Place | None = None
+    """Where their face was last looked for."""
     torso: Torso = field(default_factory=Torso)
-    head_picture: Image | None = None
 
     def __post_init__(self) -> None:
         self._stay_centre, self._stay_start_s = self.centre, self.born_s
@@ -119,7 +122,7 @@ class Subject:
         self.centre, self.velocity = self.centre * factors, self.velocity * factors
         self._stay_centre = self._stay_centre * factors
         self.height *= float(factors[1])
-        self.torso = Torso()
+        self.torso, self.sighting = Torso(), None
 
     def _height_per_depth(self, sighting: Sighting) -> float:
         return metres_per_depth(sighting.frame, self.centre, self.height)

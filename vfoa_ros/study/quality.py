@@ -149,15 +149,15 @@ def _person_flags(analysis: Analysis, name: str) -> Iterator[Flag]:
             name,
         )
     close = _close_pairs(analysis, name, np.fmax(MIN_SEPARATION_DEG, 2 * scatter))
-    for apart_deg, one, other in close[:3]:
+    if close:
+        pairs = [f"{one} and {other} ({apart:.0f}° apart)" for apart, one, other in close[:3]]
+        more = f", and {len(close) - 3} more" if close[3:] else ""
         yield Flag(
             "close_targets",
-            f"Seen by {name}, {one} and {other} are only {apart_deg:.0f}° apart and cannot be "
-            "told apart reliably. Read their times together.",
+            f"From where {name} is, these lie too close together to be told apart: "
+            f"{'; '.join(pairs)}{more}. Read their times together.",
             name,
         )
-    if len(close) > 3:
-        yield Flag("close_targets", f"So are {len(close) - 3} more pairs, seen by {name}.", name)
 
 
 def _close_pairs(analysis: Analysis, name: str, limit_deg: float) -> list[tuple[float, str, str]]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, body_from_camera, rotate, yaw_elevation_deg
+from vfoa_ros.core.geometry import Array, body_from_camera, cross, rotate, unit, yaw_elevation_deg
 from vfoa_ros.inference.view import FACE_SIZE_M
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.quality import offsets_to_targets, sight_lines
 from vfoa_ros.study.report.wording import shortened
 
-WIDTH, HEIGHT = 400, 250
+WIDTH, HEIGHT = 300, 220
 
-_GRID = (160, 100)
+_GRID = (150, 110)
 _BLUR_CELLS = 2.5
 _SHADES = {
     0.02: "#e9edf5",
@@ -24,7 +24,7 @@ _SHADES = {
     0.8: "#2f477f",
 }
 """By the share of the peak density at which each starts."""
-_MARGIN = 34
+_MARGIN = 32
 _TRAIL_POINTS = 120
 _LETTER_WIDTH, _LINE_HEIGHT = 6.6, 14
 
@@ -90,9 +90,12 @@ def top_view(analysis: Analysis, people: Sequence[str]) -> TopView:
 
 
 def heat_map(analysis: Analysis, person: str, ranked: Sequence[str]) -> HeatMap:
-    """Level, and centred on the person's mean direction. Earlier names get their labels first."""
+    """Upright, and centred on the person's mean direction. Earlier names get their labels first."""
     directions, _ = sight_lines(analysis.timeline, person)
-    view_from_camera = body_from_camera(directions.mean(axis=0) + 1e-6, analysis.timeline.up)
+    # The nudge gives a direction to gazes that cancel out or point straight down.
+    ahead = unit(directions.mean(axis=0) + 1e-6)
+    right = unit(cross(ahead, analysis.timeline.up))
+    view_from_camera = np.stack([right, cross(ahead, right), ahead])
     angles = yaw_elevation_deg(directions @ view_from_camera.T) * [1, -1]
     offsets, _ = offsets_to_targets(analysis, person)
     places = {}

@@ -22,10 +22,18 @@ def session_page(analysis: Analysis, summary: Summary) -> str:
     leading = [*people[:1], *next(iter(order.values()), names)[:7]]
     palette = Palette(sorted(names, key=lambda name: name not in leading))
     groups = {name: palette.groups(targets) for name, targets in order.items()}
+    # In a group, doubts about the others would bury the page, so they are only named at the top.
+    aside = [f for f in summary["flags"] if len(people) > 3 and f["person"] not in ("", subject)]
+    warnings = [flag["message"] for flag in summary["flags"] if flag not in aside]
+    if aside:
+        doubtful = ", ".join(dict.fromkeys(flag["person"] for flag in aside))
+        warnings.append(f"The figures of {doubtful} need care. The end of this page says why.")
     return render(
         "session.html",
         summary=summary,
         recorded_at=recorded_at(summary),
+        warnings=warnings,
+        later_warnings=[flag["message"] for flag in aside],
         subject=subject,
         entries=entries,
         groups=groups,

@@ -25,9 +25,9 @@ _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 
 _MAX_SPEAKERS = 8
 _SPEECH = "#4a5866"
 _PROMPT_LANES = {
-    "prompt, looked": [episodes.RESPONDED],
-    "prompt, no look": [episodes.NO_RESPONSE],
-    "prompt, not scored": [episodes.ALREADY_LOOKING, episodes.NOT_OBSERVED, episodes.NOT_SCORED],
+    "prompt answered": [episodes.RESPONDED],
+    "prompt unanswered": [episodes.NO_RESPONSE],
+    "prompt not scored": [episodes.ALREADY_LOOKING, episodes.NOT_OBSERVED, episodes.NOT_SCORED],
 }
 
 

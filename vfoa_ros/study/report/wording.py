@@ -15,6 +15,8 @@ _CLOCK_STAMPS_NS = range(1_200_000_000 * 10**9, 4_000_000_000 * 10**9)
 def percent(share: float | None) -> str:
     if share is None:
         return UNKNOWN
+    if 0.995 <= share < 0.9999:
+        return ">99%"
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 

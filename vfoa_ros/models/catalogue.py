@@ -37,9 +37,6 @@ FSANET = Model(
     "MIT; trained on 300W-LP (check its terms)",
     f"{_GITHUB}/omasaht/headpose-fsanet-pytorch/002549c981b607f722e0810d999afcde7e5aaa66/pretrained",
     {
-        "fsanet-1x1-iter-688590.onnx": (
-            "d85e90cb4b9d3a87e81bbfdcfcd130cbe0e175407042e439a570aa396c44eda6"
-        ),
         "fsanet-var-iter-688590.onnx": (
             "2877b1db98e3dc66468e90df8db4a21059facd1c3f107af91c6d4fe6476a03e1"
         ),
@@ -110,10 +107,10 @@ IRIS = _from_mediapipe(
     "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
 )
 
-_IN_EVERY_SET = (BLAZEPOSE, BLAZEPOSE_DETECTOR, FACE_MESH)
+_IN_EVERY_SET = (BLAZEPOSE, BLAZEPOSE_DETECTOR, FACE_MESH, IRIS)
 MODEL_SETS: Mapping[str, tuple[Model, ...]] = {
     "default": (YUNET, FSANET, INTEL_HEAD_POSE, INTEL_GAZE, *_IN_EVERY_SET),
-    "mediapipe": (BLAZEFACE, IRIS, *_IN_EVERY_SET),
+    "mediapipe": (BLAZEFACE, *_IN_EVERY_SET),
 }
 MODELS = tuple({model.name: model for models in MODEL_SETS.values() for model in models}.values())
 MODEL_OF_FILE = {file_name: model for model in MODELS for file_name in model.files}

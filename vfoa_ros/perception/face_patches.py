@@ -1,4 +1,4 @@
-"""Cutting a network's input out of a face crop."""
+"""Cutting a network's input out of a face crop. (0, 0) is the centre of the top left pixel."""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +8,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.core.tracks import Face
+from vfoa_ros.core.tracks import Face, Track
+from vfoa_ros.perception.pixels import Image
 
-Image = NDArray[np.uint8]
+_IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)[:, None, None]
+_IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], dtype=np.float32)[:, None, None]
+
+
+def usable_face(track: Track) -> Face | None:
+    """The track's face, unless it or the position is absent, or has numbers that cannot be."""
+    face, position = track.face, track.person.position
+    if face is None or position is None or not (np.isfinite(position).all() and position[2] > 0):
+        return None
+    if face.crop.ndim != 3 or face.crop.shape[2] != 3 or face.landmarks.shape != (5, 2):
+        return None
+    numbers = np.concatenate([face.box, face.landmarks.ravel()])
+    is_near_crop = (np.abs(numbers) < 4 * min(face.crop.shape[:2])).all()
+    return face if is_near_crop and face.box[2:].min() >= 1 and face.focal_px > 0 else None
 
 
 def box_centre(face: Face) -> Array:
     return face.box[:2] + face.box[2:] / 2
+
+
+def box_side(face: Face) -> float:
+    return float(face.box[2:].max())
+
+
+def face_roll(face: Face) -> float:
+    """The face's clockwise lean in the image, in radians. Unlike the eye line, it holds in profile."""
+    right, down = (face.landmarks[3:] - face.landmarks[:2]).sum(axis=0)
+    return math.atan2(-right, down)
 
 
 def crop_from_patch(centre: Array, extent: float | Array, size: int, roll: float = 0.0) -> Array:
@@ -24,8 +48,10 @@ def crop_from_patch(centre: Array, extent: float | Array, size: int, roll: float
     the clockwise angle, in radians, that the patch undoes.
     """
     cos, sin = math.cos(roll), math.sin(roll)
-    linear = np.array([[cos, -sin], [sin, cos]]) * (extent / size)
-    return np.column_stack([linear, centre - linear.sum(axis=1) * ((size - 1) / 2)])
+    warp = np.empty((2, 3))
+    warp[:, :2] = np.array([[cos, -sin], [sin, cos]]) * (extent / size)
+    warp[:, 2] = centre - (warp[:, 0] + warp[:, 1]) * ((size - 1) / 2)
+    return warp
 
 
 def cut_patch(
@@ -33,7 +59,7 @@ def cut_patch(
 ) -> Image:
     """The patch that `crop_from_patch` describes."""
     # Interpolation alone would alias where it shrinks by much, so sample finely and average.
-    fine = size * max(1, round(float(np.max(extent)) / size))
+    fine = size if np.max(extent) < 1.5 * size else 2 * size
     patch = cv2.warpAffine(
         crop,
         crop_from_patch(centre, extent, fine, roll),
@@ -46,6 +72,20 @@ def cut_patch(
     return np.asarray(patch, dtype=np.uint8)
 
 
+def gray(patch: Image) -> Image:
+    return np.asarray(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), dtype=np.uint8)
+
+
+def flipped(patch: Image) -> Image:
+    return np.asarray(cv2.flip(patch, 1), dtype=np.uint8)
+
+
 def channels_first(patches: Sequence[Image]) -> NDArray[np.float32]:
     """A batch (n, 3, height, width) of the patches."""
     return np.ascontiguousarray(np.stack(patches).transpose(0, 3, 1, 2), dtype=np.float32)
+
+
+def imagenet_batch(patch: Image) -> NDArray[np.float32]:
+    """A batch of one RGB picture, normalised as networks that began on ImageNet expect."""
+    rgb = channels_first([patch[..., ::-1]])
+    return np.asarray((rgb / 255 - _IMAGENET_MEAN) / _IMAGENET_SPREAD, dtype=np.float32)

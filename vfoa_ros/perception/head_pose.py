@@ -1,36 +1,73 @@
 """The head pose stage: where each face points."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from vfoa_ros.core.geometry import camera_from_ray
+from vfoa_ros.core.geometry import Array, Vector, camera_from_ray
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.core.tracks import Track, Tracks
-from vfoa_ros.models.runtime import open_onnx
-from vfoa_ros.models.store import weights_path
-from vfoa_ros.perception.face_patches import box_centre, channels_first, cut_patch
+from vfoa_ros.core.tracks import Face, Track, Tracks
+from vfoa_ros.perception.face_angles import head_rotation
+from vfoa_ros.perception.face_change import ChangeWatch
+from vfoa_ros.perception.face_patches import box_centre, box_side, cut_patch, gray, usable_face
+from vfoa_ros.perception.head_pose_behind import BEHIND_ERROR_DEG, direction_from_behind
+from vfoa_ros.perception.head_pose_correction import CORRECTIONS
+from vfoa_ros.perception.head_pose_networks import create_head_network
+
+_CHANGE_THRESHOLD = 0.15
+_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 9.0, 12.0
+
+
+@dataclass
+class _Head:
+    """The latest look at one person's head."""
+
+    watch: ChangeWatch = field(default_factory=lambda: ChangeWatch(_CHANGE_THRESHOLD))
+    ray_from_head: Array = field(default_factory=lambda: np.eye(3))
+    error_deg: float = 0.0
 
 
 class HeadPoseStage:
+    """Fills `Person.head`, `Person.head_error_deg` and `Track.camera_from_head`."""
+
     def __init__(self, settings: PerceptionSettings) -> None:
-        self._network = open_onnx(weights_path("fsanet-var-iter-688590.onnx"), settings.provider)
+        self._network = create_head_network(settings)
+        self._correction = CORRECTIONS[settings.model_set]
+        self._heads: dict[str, _Head] = {}
 
     def process(self, tracks: Tracks) -> Tracks:
-        return replace(tracks, tracks=tuple(map(self._with_head, tracks.tracks)))
+        known, self._heads = self._heads, {}
+        posed = []
+        for track in tracks.tracks:
+            name, position = track.person.name, track.person.position
+            if position is not None and (face := usable_face(track)):
+                head = self._heads[name] = known.get(name) or _Head()
+                self._update(head, face, tracks.stamp_ns)
+                rotation = camera_from_ray(position) @ head.ray_from_head
+                posed.append(_with_head(track, rotation, head.error_deg))
+            else:
+                posed.append(_without_face(track, tracks.up))
+        return replace(tracks, tracks=tuple(posed))
 
-    def _with_head(self, track: Track) -> Track:
-        face, person = track.face, track.person
-        if face is None or person.position is None:
-            return track
-        patch = cut_patch(face.crop, box_centre(face), 1.3 * face.box[2:], 64)
-        angles = self._network.run(None, {"input": (channels_first([patch]) - 127.5) / 128})[0][0]
-        (cy, cp, cr), (sy, sp, sr) = np.cos(np.radians(angles)), np.sin(np.radians(angles))
-        rotation = (
-            camera_from_ray(person.position)
-            @ np.array([[1, 0, 0], [0, cp, sp], [0, -sp, cp]])
-            @ np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
-            @ np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])
-        )
-        person = replace(person, head=-rotation[:, 2], head_error_deg=15.0)
-        return replace(track, person=person, camera_from_head=rotation)
+    def _update(self, head: _Head, face: Face, stamp_ns: int) -> None:
+        picture = gray(cut_patch(face.crop, box_centre(face), 0.8 * box_side(face), 20))
+        if not head.watch.is_due(picture, stamp_ns):
+            return
+        reading = self._network.read(face)
+        forward = self._correction.apply(reading.forward)
+        head.ray_from_head = head_rotation(forward, reading.down)
+        usual = np.interp(forward[2], (-1, 0), (_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG))
+        head.error_deg = math.hypot(usual, reading.doubt_deg)
+
+
+def _without_face(track: Track, up: Vector) -> Track:
+    forward = direction_from_behind(track)
+    if forward is None:
+        return track
+    return _with_head(track, head_rotation(forward, -up), BEHIND_ERROR_DEG)
+
+
+def _with_head(track: Track, camera_from_head: Array, error_deg: float) -> Track:
+    person = replace(track.person, head=-camera_from_head[:, 2], head_error_deg=error_deg)
+    return replace(track, person=person, camera_from_head=camera_from_head)

@@ -1,19 +1,95 @@
 """The gaze stage: where each person's eyes point."""
 
+import math
 from dataclasses import replace
 
-from vfoa_ros.core.records import Snapshot
+import numpy as np
+
+from vfoa_ros.core.geometry import camera_from_ray, unit
+from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.core.tracks import Tracks
+from vfoa_ros.core.tracks import Track, Tracks
+from vfoa_ros.perception.face_patches import usable_face
+from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
+from vfoa_ros.perception.gaze.background import BackgroundReader
+from vfoa_ros.perception.gaze.eyes import Eyes
+from vfoa_ros.perception.gaze.mesh import IrisNetwork, MeshNetwork
+from vfoa_ros.perception.gaze.registry import create_backend
+
+# How far the eyes usually stray from the head's direction.
+_EYE_IN_HEAD_DEG = 12.0
 
 
 class GazeStage:
+    """Blends the back end's reading with the head's direction, by how well the eyes are seen.
+
+    With `live`, a back end that reads whole faces runs beside the stream and never holds it up.
+    The others, the default among them, give the same results live and offline.
+    """
+
     def __init__(self, settings: PerceptionSettings, live: bool = False) -> None:
-        self._settings, self._live = settings, live
+        backend = create_backend(settings)
+        self._eye_backend = backend if isinstance(backend, EyeBackend) else None
+        self._face_backend = backend if isinstance(backend, FaceBackend) else None
+        self._background = (
+            BackgroundReader(self._face_backend) if live and self._face_backend else None
+        )
+        self._mesh, self._iris = MeshNetwork(), IrisNetwork()
+        self._eyes: dict[str, Eyes] = {}
 
     def process(self, tracks: Tracks) -> Snapshot:
-        people = tuple(
-            replace(t.person, gaze=t.person.head, gaze_error_deg=t.person.head_error_deg)
-            for t in tracks.tracks
-        )
-        return Snapshot(tracks.stamp_ns, people, up=tracks.up)
+        views = {v.name: v for track in tracks.tracks if (v := face_view(track, tracks.stamp_ns))}
+        self._eyes = {
+            name: self._eyes.get(name) or Eyes(self._mesh, self._iris, self._eye_backend)
+            for name in views
+        }
+        face_readings = self._read_faces(list(views.values()))
+        people = []
+        for track in tracks.tracks:
+            person = _following_head(track.person)
+            if view := views.get(person.name):
+                person = self._with_eyes(person, view, face_readings.get(person.name))
+            people.append(person)
+        return Snapshot(tracks.stamp_ns, tuple(people), up=tracks.up)
+
+    def _read_faces(self, views: list[FaceView]) -> dict[str, GazeReading]:
+        if self._background is not None:
+            return self._background.read(views)
+        if self._face_backend is None:
+            return {}
+        return {view.name: self._face_backend.read_face(view) for view in views}
+
+    def _with_eyes(self, person: Person, view: FaceView, of_face: GazeReading | None) -> Person:
+        eyes = self._eyes[person.name]
+        eyes.update(view)
+        person = replace(person, mouth_opening=eyes.mouth_opening)
+        if self._eye_backend is not None:
+            reading, share = eyes.reading, eyes.in_view * eyes.open
+        else:
+            # A whole face can be read in profile too; only eyes that are seen shut overrule it.
+            reading, share = of_face, 1 - eyes.in_view * (1 - eyes.open)
+        if reading is None or person.gaze_error_deg is None:
+            return person
+        gaze = unit(share * reading.direction + (1 - share) * view.head)
+        error_deg = share * reading.error_deg + (1 - share) * person.gaze_error_deg
+        if not math.isfinite(gaze.sum() + error_deg):
+            return person
+        return replace(person, gaze=camera_from_ray(view.position) @ gaze, gaze_error_deg=error_deg)
+
+
+def face_view(track: Track, stamp_ns: int) -> FaceView | None:
+    """None unless the track has a face and the head pose stage has read it."""
+    face, position, rotation = usable_face(track), track.person.position, track.camera_from_head
+    if face is None or position is None or rotation is None or not np.isfinite(rotation).all():
+        return None
+    ray_from_head = camera_from_ray(position).T @ rotation
+    return FaceView(track.person.name, stamp_ns, face, position, ray_from_head)
+
+
+def _following_head(person: Person) -> Person:
+    if person.head is None or person.head_error_deg is None:
+        return person
+    if not math.isfinite(person.head.sum() + person.head_error_deg):
+        return replace(person, head=None, head_error_deg=None)
+    error_deg = math.hypot(person.head_error_deg, _EYE_IN_HEAD_DEG)
+    return replace(person, gaze=person.head, gaze_error_deg=error_deg)

@@ -1,0 +1,56 @@
+"""L2CS-Net and MobileGaze: a face in, a distribution over bins of yaw and of pitch out."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.models.runtime import open_onnx
+from vfoa_ros.perception.face_patches import box_centre, cut_patch, imagenet_batch
+from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
+from vfoa_ros.perception.gaze.user_network import fits, from_yaw_pitch, takes_floats, wrong_network
+
+# By their number: 90 when trained on Gaze360, 28 on MPIIGaze.
+_BIN_ANGLES_DEG = {90: np.arange(90) * 4.0 - 180, 28: np.arange(28) * 3.0 - 42}
+_USUAL_SIZE = 448
+_LEAST_ERROR_DEG = 8.0
+
+
+class BinnedGaze:
+    def __init__(self, path: Path, provider: str) -> None:
+        self._network = network = open_onnx(path, provider)
+        inputs, outputs = network.get_inputs(), network.get_outputs()
+        side = inputs[0].shape[-1] if inputs and inputs[0].shape else None
+        self._size = side if isinstance(side, int) else _USUAL_SIZE
+        if not (
+            len(inputs) == 1
+            and takes_floats(network)
+            and fits(inputs[0].shape, 1, 3, self._size, self._size)
+            and len(outputs) == 2
+            and all(len(out.shape) == 2 and out.shape[1] in _BIN_ANGLES_DEG for out in outputs)
+        ):
+            raise wrong_network(
+                path,
+                network,
+                "L2CS-Net and MobileGaze take (float) [1, 3, 448, 448] and give two sets of "
+                "90 or 28 scores",
+            )
+        self._input = inputs[0].name
+
+    def read_face(self, view: FaceView) -> GazeReading:
+        face = view.face
+        patch = cut_patch(face.crop, box_centre(face), face.box[2:], self._size)
+        outputs = self._network.run(None, {self._input: imagenet_batch(patch)})
+        # The first output is always the horizontal angle, though L2CS-Net's code and MobileGaze's
+        # older files call it pitch. So the order counts, and the names do not.
+        (yaw, yaw_spread), (pitch, pitch_spread) = (_mean_and_spread(out[0]) for out in outputs)
+        direction = from_yaw_pitch(math.radians(yaw), math.radians(pitch))
+        return GazeReading(direction, max(math.hypot(yaw_spread, pitch_spread), _LEAST_ERROR_DEG))
+
+
+def _mean_and_spread(scores: Array) -> tuple[float, float]:
+    angles = _BIN_ANGLES_DEG[len(scores)]
+    weights = np.exp(scores - scores.max())
+    mean = float(np.average(angles, weights=weights))
+    return mean, math.sqrt(np.average((angles - mean) ** 2, weights=weights))

@@ -1,0 +1,97 @@
+"""Networks of the MPIIGaze family, such as GazeNet (Zhang et al., 2019), on 36x60 eye patches.
+
+They expect each eye as a camera would see it that looks straight at it from 0.6 m, with a focal
+length of 960 px, and that is rolled with the head.
+"""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vfoa_ros.core.geometry import Array, Vector, angle_deg, camera_from_ray, cross, unit
+from vfoa_ros.models.runtime import open_onnx
+from vfoa_ros.perception.face_angles import MIRROR, turn_and_lift_deg
+from vfoa_ros.perception.face_patches import flipped, gray
+from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
+from vfoa_ros.perception.gaze.mesh import Mesh
+from vfoa_ros.perception.gaze.user_network import fits, from_yaw_pitch, takes_floats, wrong_network
+from vfoa_ros.perception.pixels import Image
+
+_WIDTH, _HEIGHT, _FOCAL_PX, _DISTANCE_M = 60, 36, 960.0, 0.6
+# The training data scaled every face to one adult model, so a child's eye fills the patch as well.
+_MODEL_EYE_DISTANCE_M = 0.063
+_LEAST_ERROR_DEG = 7.0
+
+
+class GazeNet:
+    def __init__(self, path: Path, provider: str) -> None:
+        self._network = network = open_onnx(path, provider)
+        inputs, outputs = network.get_inputs(), network.get_outputs()
+        images = [
+            (tensor.name, channels)
+            for tensor in inputs
+            for channels in (1, 3)
+            if fits(tensor.shape, 1, channels, _HEIGHT, _WIDTH)
+        ]
+        self._poses = [tensor.name for tensor in inputs if fits(tensor.shape, 1, 2)]
+        if not (
+            images
+            and len(inputs) == 1 + len(self._poses) <= 2
+            and takes_floats(network)
+            and fits(outputs[0].shape, 1, 2)
+        ):
+            raise wrong_network(
+                path,
+                network,
+                "GazeNet takes an eye (float) [1, 1 or 3, 36, 60], perhaps with a head pose "
+                "[1, 2], and gives pitch and yaw [1, 2]",
+            )
+        self._image, self._channels = images[0]
+
+    def read_eyes(self, view: FaceView, mesh: Mesh) -> GazeReading:
+        to_camera = camera_from_ray(view.position)
+        directions = []
+        for side in (0, 1):
+            patch, normal_from_camera = normalised_eye(view, mesh, side)
+            normal_from_ray = normal_from_camera @ to_camera
+            head = normal_from_ray @ view.head
+            # These networks know only a person's left eye, which is at the image's right.
+            if side == 0:
+                gaze = self._read(flipped(patch), head * MIRROR) * MIRROR
+            else:
+                gaze = self._read(patch, head)
+            directions.append(normal_from_ray.T @ gaze)
+        doubt_deg = float(angle_deg(*directions)) / 2
+        return GazeReading(unit(np.add(*directions)), math.hypot(_LEAST_ERROR_DEG, doubt_deg))
+
+    def _read(self, patch: Image, head: Vector) -> Vector:
+        pixels = cv2.equalizeHist(patch).astype(np.float32) / np.float32(255)
+        turn, lift = turn_and_lift_deg(head)
+        inputs = {name: np.radians([[lift, -turn]]).astype(np.float32) for name in self._poses}
+        inputs[self._image] = np.tile(pixels, (1, self._channels, 1, 1))
+        pitch, yaw = self._network.run(None, inputs)[0][0]
+        return from_yaw_pitch(yaw, pitch)
+
+
+def normalised_eye(view: FaceView, mesh: Mesh, side: int) -> tuple[Image, Array]:
+    """The gray patch of one eye, and the rotation from the real camera to the one that shows it."""
+    focal = view.face.focal_px
+    centre = mesh.eye_centres[:, :2].mean(axis=0) - focal * view.position[:2] / view.position[2]
+    crop_from_camera = np.array([[focal, 0, centre[0]], [0, focal, centre[1]], [0, 0, 1]])
+    depth_m = focal * _MODEL_EYE_DISTANCE_M / mesh.eye_distance
+    eye = depth_m * np.append((mesh.eye_centres[side, :2] - centre) / focal, 1.0)
+
+    z = unit(eye)
+    y = unit(cross(z, camera_from_ray(view.position) @ view.ray_from_head[:, 0]))
+    normal_from_camera = np.stack([cross(y, z), y, z])
+    zoom = _FOCAL_PX * np.linalg.norm(eye) / _DISTANCE_M
+    patch_from_normal = np.array(
+        [[zoom, 0, (_WIDTH - 1) / 2], [0, zoom, (_HEIGHT - 1) / 2], [0, 0, 1]]
+    )
+    warp = patch_from_normal @ normal_from_camera @ np.linalg.inv(crop_from_camera)
+    patch = cv2.warpPerspective(
+        gray(view.face.crop), warp, (_WIDTH, _HEIGHT), borderMode=cv2.BORDER_REPLICATE
+    )
+    return np.asarray(patch, dtype=np.uint8), normal_from_camera

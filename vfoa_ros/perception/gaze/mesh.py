@@ -1,0 +1,137 @@
+"""MediaPipe's face mesh and iris networks: eye corners, eyelids, irises and lips."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vfoa_ros.core.geometry import Array, Vector, cross, unit
+from vfoa_ros.core.tracks import Face
+from vfoa_ros.models.runtime import open_tflite
+from vfoa_ros.models.store import weights_path
+from vfoa_ros.perception.face_patches import (
+    box_centre,
+    box_side,
+    crop_from_patch,
+    cut_patch,
+    face_roll,
+    flipped,
+)
+from vfoa_ros.perception.pixels import Image
+
+# Indices into the 468 points. Each pair of rows is the image's left side, then its right.
+_EYE_POINTS = np.array([[33, 133, 159, 145], [263, 362, 386, 374]])
+_SIDE_POINTS = np.array([[33, 133, 234, 61, 127, 93], [263, 362, 454, 291, 356, 323]])
+_BROW_POINTS, _CHIN_POINTS, _LIP_POINTS = [10, 151, 9], [152, 175, 199], [13, 14]
+# Indices into the iris network's outline of an eye: corners, and the middles of the lids.
+_OUTLINE_POINTS = [0, 8, 12, 4]
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """In the crop's pixels, with depth in the same unit. The eye at the image's left is first."""
+
+    eyes: Array
+    """(2, 4, 3): outer corner, inner corner, upper lid and lower lid."""
+    forward: Vector
+    down: Vector
+    lip_gap: float
+    is_face: bool
+
+    @cached_property
+    def eye_centres(self) -> Array:
+        return np.asarray(self.eyes[:, :2].mean(axis=1))
+
+    @cached_property
+    def eye_widths(self) -> Array:
+        """As they appear in the image."""
+        return np.asarray(np.linalg.norm(self.eyes[:, 0, :2] - self.eyes[:, 1, :2], axis=1))
+
+    @cached_property
+    def eye_distance(self) -> float:
+        return math.dist(*self.eye_centres)
+
+    @cached_property
+    def roll(self) -> float:
+        """The clockwise angle of the line through the eyes, in radians."""
+        right, down, _ = self.eye_centres[1] - self.eye_centres[0]
+        return math.atan2(down, right)
+
+
+@dataclass(frozen=True, eq=False)
+class Iris:
+    centre: Array
+    """In the crop's pixels."""
+    opening: float
+    """The gap between the lids as a share of the eye's width."""
+
+
+def lid_opening(points: Array) -> float:
+    """The gap between the lids as a share of the eye's width, from two corners and two lids."""
+    return math.dist(points[2], points[3]) / max(math.dist(points[0], points[1]), 1e-6)
+
+
+class _LandmarkNetwork:
+    def __init__(self, file_name: str) -> None:
+        self._interpreter = open_tflite(weights_path(file_name))
+        picture = self._interpreter.get_input_details()[0]
+        self._input, self._size = picture["index"], int(picture["shape"][1])
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def _run(
+        self, crop: Image, centre: Array, extent: float, roll: float, mirrored: bool
+    ) -> tuple[list[Array], Array]:
+        """The flat outputs, and the map (2, 3) from the network's positions to the crop's."""
+        patch = cut_patch(crop, centre, extent, self._size, roll)
+        rgb = cv2.cvtColor(flipped(patch) if mirrored else patch, cv2.COLOR_BGR2RGB)
+        self._interpreter.set_tensor(self._input, rgb[None] * np.float32(1 / 255))
+        self._interpreter.invoke()
+        extents = np.array([-extent if mirrored else extent, extent])
+        warp = crop_from_patch(centre, extents, self._size, roll)
+        # The networks count from the corner of the first pixel.
+        warp[:, 2] -= (warp[:, 0] + warp[:, 1]) / 2
+        return [self._interpreter.get_tensor(index).ravel() for index in self._outputs], warp
+
+
+def _in_crop(flat: Array, warp: Array) -> Array:
+    points = flat.reshape(-1, 3)
+    depth = points[:, 2] * math.hypot(*warp[:, 0])
+    return np.column_stack([points[:, :2] @ warp[:, :2].T + warp[:, 2], depth])
+
+
+class MeshNetwork(_LandmarkNetwork):
+    def __init__(self) -> None:
+        super().__init__("face_landmark.tflite")
+
+    def read(self, face: Face, mirrored: bool) -> Mesh:
+        """With `mirrored`, the network sees the mirror image; the result is the true face's."""
+        (flat, logit), warp = self._run(
+            face.crop, box_centre(face), 1.4 * box_side(face), face_roll(face), mirrored
+        )
+        points = _in_crop(flat, warp)
+        sides = slice(None, None, -1 if mirrored else 1)
+        left, right = points[_SIDE_POINTS[sides]].sum(axis=1)
+        down = unit((points[_CHIN_POINTS] - points[_BROW_POINTS]).sum(axis=0))
+        return Mesh(
+            eyes=points[_EYE_POINTS[sides]],
+            forward=unit(cross(down, right - left)),
+            down=down,
+            lip_gap=math.dist(*points[_LIP_POINTS]),
+            is_face=bool(logit[0] > 0),
+        )
+
+
+class IrisNetwork(_LandmarkNetwork):
+    def __init__(self) -> None:
+        super().__init__("iris_landmark.tflite")
+
+    def read(self, face: Face, mesh: Mesh, side: int) -> Iris:
+        """`side` is 0 for the eye at the image's left, the only kind that the network knows."""
+        extent = 2.3 * float(mesh.eye_widths[side])
+        (outline, iris), warp = self._run(
+            face.crop, mesh.eye_centres[side, :2], extent, mesh.roll, mirrored=side == 1
+        )
+        opening = lid_opening(outline.reshape(-1, 3)[_OUTLINE_POINTS, :2])
+        return Iris(_in_crop(iris, warp)[:, :2].mean(axis=0), opening)

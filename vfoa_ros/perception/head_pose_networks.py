@@ -1,0 +1,107 @@
+"""The networks that read a head's pose from a face crop, before any correction."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.core.tracks import Face
+from vfoa_ros.models.catalogue import FSANET, INTEL_HEAD_POSE, required_models
+from vfoa_ros.models.intel import open_intel
+from vfoa_ros.models.runtime import open_onnx
+from vfoa_ros.models.store import weights_path
+from vfoa_ros.perception.face_angles import MIRROR, facing
+from vfoa_ros.perception.face_patches import (
+    box_centre,
+    box_side,
+    channels_first,
+    cut_patch,
+    flipped,
+)
+from vfoa_ros.perception.gaze.mesh import MeshNetwork
+from vfoa_ros.perception.pixels import Image
+
+# A wider view than the makers' demos take. Both networks read profiles better with it.
+_EXTENT_PER_BOX = 1.35
+_INTEL_SHARE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class HeadReading:
+    """In the ray frame."""
+
+    forward: Vector
+    down: Vector
+    """Toward the chin."""
+    doubt_deg: float
+    """How far the evidence contradicts itself."""
+
+
+class HeadNetwork(Protocol):
+    def read(self, face: Face) -> HeadReading: ...
+
+
+def create_head_network(settings: PerceptionSettings) -> HeadNetwork:
+    return HeadEnsemble(settings.provider) if FSANET in required_models(settings) else MeshHead()
+
+
+class HeadEnsemble:
+    """FSA-Net and Intel's network, each on the face and on its mirror image.
+
+    The mirror image cancels their bias to one side. FSA-Net is the better judge of a turn, and
+    Intel's network adds what it misses of a nod.
+    """
+
+    def __init__(self, provider: str) -> None:
+        self._fsanet = open_onnx(weights_path("fsanet-var-iter-688590.onnx"), provider)
+        self._intel = open_intel(INTEL_HEAD_POSE, provider)
+
+    def read(self, face: Face) -> HeadReading:
+        patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * box_side(face), 64)
+        direct, mirrored = self._fsanet_axes(patch), self._fsanet_axes(flipped(patch)) * MIRROR
+        forward, down = unit(direct + mirrored)
+        return HeadReading(
+            unit((1 - _INTEL_SHARE) * forward + _INTEL_SHARE * self._intel_forward(face)),
+            down,
+            float(angle_deg(direct[0], mirrored[0])),
+        )
+
+    def _fsanet_axes(self, patch: Image) -> Array:
+        """Forward and down. Its yaw is toward the image's left and its pitch upward."""
+        angles = self._fsanet.run(None, {"input": (channels_first([patch]) - 127.5) / 128})[0][0]
+        yaw, pitch, roll = map(math.radians, angles)
+        # The rotations are about the camera's x axis, then y, then z.
+        cos, sin = math.cos, math.sin
+        axes = [
+            [-sin(yaw), 0, -cos(yaw)],
+            [-cos(yaw) * sin(roll), cos(roll), sin(yaw) * sin(roll)],
+        ]
+        nod = [[1, 0, 0], [0, cos(pitch), -sin(pitch)], [0, sin(pitch), cos(pitch)]]
+        return np.array(axes) @ np.array(nod)
+
+    def _intel_forward(self, face: Face) -> Vector:
+        """Its yaw is toward the image's right and its pitch downward."""
+        patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * face.box[2:], 60)
+        batch = channels_first([patch, flipped(patch)])
+        yaw, pitch = (out.ravel() for out in self._intel.run(["fc_y", "fc_p"], {"data": batch}))
+        return facing((yaw[0] - yaw[1]) / 2, -(pitch[0] + pitch[1]) / 2)
+
+
+class MeshHead:
+    """The pose of MediaPipe's face mesh, for the model set that has only Apache-2.0 weights."""
+
+    _DOUBT_OF_REJECTED_MESH_DEG = 15.0
+
+    def __init__(self) -> None:
+        self._network = MeshNetwork()
+
+    def read(self, face: Face) -> HeadReading:
+        meshes = [self._network.read(face, mirrored) for mirrored in (False, True)]
+        doubt_deg = float(angle_deg(meshes[0].forward, meshes[1].forward))
+        if not all(mesh.is_face for mesh in meshes):
+            doubt_deg += self._DOUBT_OF_REJECTED_MESH_DEG
+        forward = unit(meshes[0].forward + meshes[1].forward)
+        return HeadReading(forward, unit(meshes[0].down + meshes[1].down), doubt_deg)

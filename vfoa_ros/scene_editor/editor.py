@@ -55,7 +55,7 @@ class Look(Message):
 
 class Looker(Message):
     near: Point
-    earlier: list[Look] = []
+    earlier: tuple[Look, ...] = ()
 
 
 def scene_at(path: Path, hfov_deg: float | None) -> Scene:

@@ -13,7 +13,7 @@ from vfoa_ros.simulation.signals import lagged, wander
 _EYE_REACH_DEG = np.array([35.0, 30.0])
 _NECK_REACH_DEG = 70.0
 _CANDIDATES = 24
-_GLANCE_SHARE = 0.6
+_GLANCE_SHARE, _GLANCE_DEG = 0.6, 15.0
 
 
 class Pose(NamedTuple):
@@ -83,7 +83,7 @@ def _empty_spots(
     """For each look, a glance to the side of the `last` direction, or any direction ahead."""
     shape = (len(last), _CANDIDATES)
     turn = rng.uniform(0, 2 * np.pi, shape)
-    step = rng.lognormal(np.log(18), 0.45, shape)[..., None]
+    step = rng.lognormal(np.log(_GLANCE_DEG), 0.55, shape)[..., None]
     glances = last[:, None] + step * np.stack([np.cos(turn), np.sin(turn)], axis=-1) - (0, 3)
     anywhere = rng.normal((0, -12), (35, 20), (*shape, 2))
     spots = np.where(rng.random((*shape, 1)) < _GLANCE_SHARE, glances, anywhere)

@@ -26,7 +26,9 @@ from vfoa_ros.simulation.therapy import (
     tour_script,
 )
 
-_CLEARANCE_DEG = 4.0
+_CLEARANCE_DEG = 2.0
+# A child who has lost interest looks well past the robot, not just beside it.
+_THERAPY_CLEARANCE_DEG = 10.0
 # Controllers are tried out on the live stream, so what happens in it must be plain to see.
 _LIVE_CLEARANCE_DEG = 25.0
 _LIVE_NOISE = Noise(gaze_deg=2.0, head_deg=2.0, body_deg=3.0, position_m=0.003, blink_share=0.01)
@@ -50,7 +52,7 @@ def therapy_session(seconds: float, seed: int, noise: Noise | None = None) -> Si
     scene = therapy_scene(seconds)
     room = seated_room(rng, scene, frames_in(seconds))
     noise = noise or replace(CLEAN.toward(TYPICAL, 0.5), misplacement_m=0.0)
-    return record(rng, scene, room, therapy_script(rng, room), noise)
+    return record(rng, scene, room, therapy_script(rng, room), noise, _THERAPY_CLEARANCE_DEG)
 
 
 def random_session(
@@ -83,7 +85,8 @@ def live_snapshots(scene: Scene | None, seed: int) -> Iterator[Snapshot]:
     rng = np.random.default_rng(seed)
     room = seated_room(rng, scene, frames_in(_LIVE_BLOCK_S))
     for block in count():
-        session = record(rng, scene, room, tour_script(rng, room), _LIVE_NOISE, _LIVE_CLEARANCE_DEG)
+        script = tour_script(rng, room, scene.robot)
+        session = record(rng, scene, room, script, _LIVE_NOISE, _LIVE_CLEARANCE_DEG)
         yield from replace(session.timeline, start_ns=block * _LIVE_BLOCK_S * 10**9).snapshots()
 
 

@@ -95,14 +95,14 @@ def therapy_script(rng: Generator, room: Room) -> Script:
     return Script(speaking, [child, therapist], tuple(marks))
 
 
-def tour_script(rng: Generator, room: Room) -> Script:
+def tour_script(rng: Generator, room: Room, robot: str | None) -> Script:
     """The child, or else the first person, looks at the targets in turn, and then away.
 
-    People return the child's look, and follow it to objects. Someone always has a turn to speak.
+    People return the child's look, and follow it to objects. People and the `robot` talk.
     """
     frames, count = room.present.shape
     child = room.people.index("child") if "child" in room.people else 0
-    talkers = [index < len(room.people) or name == "robot" for index, name in enumerate(room.names)]
+    talkers = [index < len(room.people) or name == robot for index, name in enumerate(room.names)]
     speaking = conversation(rng, room.present & talkers)
     looks = [free_looks(rng, room, person, speaking) for person in range(len(room.people))]
     stops = [index for index in range(count) if index != child]

@@ -1,8 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(vfoa_ros)
 
-# setup.py sets ROS_WHEELS when it builds against ROS from pip; colcon does not.
-option(ROS_WHEELS "ROS comes from Python wheels" OFF)
+option(FOR_WHEEL "setup.py drives the build, and packs the Python code itself" OFF)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
@@ -11,21 +10,27 @@ find_package(std_msgs REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(action_msgs REQUIRED)
 
-if(ROS_WHEELS)
-  # The wheels name include folders that existed only on the machine that built them.
-  foreach(package action_msgs builtin_interfaces geometry_msgs service_msgs std_msgs
-      unique_identifier_msgs)
-    set_property(TARGET ${package}::${package}__rosidl_generator_py
-      PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
-  endforeach()
-endif()
+# ROS from wheels names include folders that existed only on the machine that built them.
+foreach(package action_msgs builtin_interfaces geometry_msgs service_msgs std_msgs
+    unique_identifier_msgs)
+  set(target ${package}::${package}__rosidl_generator_py)
+  if(TARGET ${target})
+    get_property(folders TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    foreach(folder ${folders})
+      if(IS_ABSOLUTE "${folder}" AND NOT EXISTS "${folder}")
+        list(REMOVE_ITEM folders "${folder}")
+      endif()
+    endforeach()
+    set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${folders})
+  endif()
+endforeach()
 
 file(GLOB INTERFACES RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
   msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${INTERFACES}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
-if(NOT ROS_WHEELS)
+if(NOT FOR_WHEEL)
   # rosidl has already called ament_python_install_package, which allows one call per name.
   install(DIRECTORY vfoa_ros/ DESTINATION "${PYTHON_INSTALL_DIR}/vfoa_ros"
     PATTERN __pycache__ EXCLUDE PATTERN "*.so" EXCLUDE REGEX "/vfoa_ros/(msg|srv|action)$" EXCLUDE)

@@ -40,7 +40,7 @@ class BuildMessages(build_ext):
         prefix = str(site_packages.resolve().parents[2])
         configure = [
             "-GNinja",
-            "-DROS_WHEELS=ON",
+            "-DFOR_WHEEL=ON",
             "-DBUILD_TESTING=OFF",
             "-DCMAKE_BUILD_TYPE=Release",
             "-DPYTHON_INSTALL_DIR=python",

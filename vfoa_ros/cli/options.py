@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from vfoa_ros.core.errors import InputError
+
 _MODELS = "Models"
 
 SceneFile = Annotated[
@@ -57,3 +59,28 @@ Provider = Annotated[
         "--provider", help="onnxruntime provider: cpu, cuda or openvino.", rich_help_panel=_MODELS
     ),
 ]
+LiveSource = Annotated[
+    str | None,
+    typer.Option(
+        "--source",
+        help="kinect (the default), sim, a webcam (0), a video or bag, or a running driver: "
+        "azure_kinect, orbbec, realsense, kinect2.",
+    ),
+]
+LaunchArguments = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[NAME:=VALUE]...", help="Any launch argument, such as depth_topic:=/d."
+    ),
+]
+
+
+def launch_arguments(arguments: list[str] | None, **flags: object) -> dict[str, str]:
+    """The flags that were given and the NAME:=VALUE words, as `ros2 launch` would pass them."""
+    given = {name: str(value) for name, value in flags.items() if value is not None}
+    for argument in arguments or []:
+        name, separator, value = argument.partition(":=")
+        if not separator:
+            raise InputError(f"'{argument}' is not NAME:=VALUE. For a source, use --source.")
+        given[name] = value
+    return given

@@ -66,7 +66,8 @@ def rotate(rotation: Array, vectors: Array) -> Array:
 def yaw_elevation_deg(directions: Array) -> Array:
     """Angles (..., 2) from the z axis of the directions' frame: yaw toward +x, elevation up."""
     x, y, z = directions[..., 0], directions[..., 1], directions[..., 2]
-    return np.stack([np.arctan2(x, z), np.arctan2(-y, np.hypot(x, z))], axis=-1) * (180 / np.pi)
+    angles = np.stack([np.arctan2(x, z), np.arctan2(-y, np.hypot(x, z))], axis=-1)
+    return np.asarray(np.degrees(angles))
 
 
 def direction_from(angles_deg: ArrayLike) -> Array:

@@ -11,18 +11,15 @@ from pathlib import Path
 import yaml
 
 from vfoa_ros.core.errors import InputError, unknown_choice
-from vfoa_ros.core.files import read_text
-from vfoa_ros.core.limits import MAX_SCENE_BYTES
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene, save_scene
 from vfoa_ros.graph import topics
+from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
 from vfoa_ros.graph.installation import require_ros, share_folder
-from vfoa_ros.graph.middleware import NETWORKS, set_network
-from vfoa_ros.graph.options import Options, optional_path, parse_options
+from vfoa_ros.graph.middleware import set_network
+from vfoa_ros.graph.options import Options, optional_path
 from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
 
-PARAMS_FILE = "params_file"
-PARAMS_FILE_DESCRIPTION = "A copy of config/vfoa.yaml with your own defaults."
 RESTART_DELAY_S = 0.3
 STOP_TIMEOUT_S = 5
 # Time for the recorder to analyse a long session.
@@ -72,11 +69,8 @@ class Graph:
 def describe_graph(arguments: Mapping[str, str]) -> Graph:
     """Check the arguments, fetch the weights, and say what to start."""
     require_ros()
-    given = dict(arguments)
-    defaults = optional_path(given.pop(PARAMS_FILE, "")) or share_folder() / "config" / "vfoa.yaml"
-    options = parse_options(_read_defaults(defaults) | given)
-    options = replace(options, namespace=options.namespace.strip("/"))
-    _check_names(options)
+    arguments = {PARAMS_FILE: str(share_folder() / "config" / "vfoa.yaml"), **arguments}
+    options = read_arguments(arguments)
     scene = _scene_of(options)
     nodes = _nodes_of(options)
     _check_inputs(options, scene, nodes)
@@ -93,25 +87,6 @@ def describe_graph(arguments: Mapping[str, str]) -> Graph:
         # The recorder stays apart, so that a slow disk never holds up the robot.
         nodes = [ALL_IN_ONE, *(node for node in nodes if node == "recorder")]
     return Graph(options, tuple(nodes), state)
-
-
-def _read_defaults(path: Path) -> dict[str, object]:
-    try:
-        return dict(yaml.safe_load(read_text(path, MAX_SCENE_BYTES))["/**"]["ros__parameters"])
-    except (yaml.YAMLError, KeyError, TypeError):
-        raise InputError(
-            f"{path} is not a parameter file. Start from a copy of config/vfoa.yaml, which keeps "
-            "everything under '/**:' and 'ros__parameters:'."
-        ) from None
-
-
-def _check_names(options: Options) -> None:
-    if options.network not in NETWORKS:
-        raise unknown_choice("network", options.network, NETWORKS)
-    for key in ("namespace", "color_topic", "depth_topic", "info_topic"):
-        topics.check_name(key, getattr(options, key))
-    if options.record_images and not options.record:
-        raise InputError("record_images needs a folder. Give record:=DIR too.")
 
 
 def _scene_of(options: Options) -> Scene:

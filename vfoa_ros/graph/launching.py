@@ -10,9 +10,8 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
+from vfoa_ros.graph.arguments import PARAMS_FILE, PARAMS_FILE_DESCRIPTION
 from vfoa_ros.graph.description import (
-    PARAMS_FILE,
-    PARAMS_FILE_DESCRIPTION,
     RESTART_DELAY_S,
     Graph,
     describe_graph,

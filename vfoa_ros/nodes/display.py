@@ -1,5 +1,7 @@
 """The results for other tools: RViz markers, TF frames and ROS4HRI. Idle while nobody listens."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -20,13 +22,14 @@ class DisplayNode(StageNode):
     def start(self) -> None:
         self._input: ResultsInput | None = None
         markers = self.create_publisher(MarkerArray, topics.MARKERS, qos.FRAMES)
-        self._outputs = [(markers, markers_of)]
+        self._outputs: list[tuple[Any, Callable[..., Any]]] = [(markers, markers_of)]
         if HAS_TF:
             from tf2_msgs.msg import TFMessage
 
             from vfoa_ros.nodes.human_frames import frames_of
 
-            self._outputs.append((self.create_publisher(TFMessage, "/tf", qos.FRAMES), frames_of))
+            frames = partial(frames_of, f"{self.get_namespace()}/".lstrip("/"))
+            self._outputs.insert(0, (self.create_publisher(TFMessage, "/tf", qos.FRAMES), frames))
         self._humans = None
         if find_spec("hri_msgs"):
             from vfoa_ros.nodes.human_topics import HumanTopics

@@ -6,7 +6,7 @@ import numpy as np
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped
 from tf2_msgs.msg import TFMessage
 
-from vfoa_ros.core.geometry import Array, Vector, cross, unit
+from vfoa_ros.core.geometry import Array, Vector, body_from_camera, cross, unit
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph.topics import token
 from vfoa_ros.nodes.convert import vector_message
@@ -15,7 +15,8 @@ from vfoa_ros.nodes.convert import vector_message
 _OPTICAL_FROM_FACE = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
 
 
-def frames_of(header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> Any:
+def frames_of(prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> Any:
+    """`prefix` keeps the frames of graphs in different namespaces apart."""
     places = {thing.name: thing.position for thing in snapshot.targets}
     places |= {p.name: p.position for p in snapshot.people if p.position is not None}
     transforms = []
@@ -23,8 +24,13 @@ def frames_of(header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> Any
     def add(frame: str, position: Vector, rotation: Array) -> None:
         if np.isfinite(rotation).all():
             pose = Transform(translation=vector_message(position), rotation=_quaternion(rotation))
-            transforms.append(TransformStamped(header=header, child_frame_id=frame, transform=pose))
+            transforms.append(
+                TransformStamped(header=header, child_frame_id=prefix + frame, transform=pose)
+            )
 
+    # A level frame at the camera, in which RViz shows the room upright.
+    level = body_from_camera([0.0, 0.0, 1.0], snapshot.up).T
+    add("vfoa_room", np.zeros(3), level @ _OPTICAL_FROM_FACE)
     for person in snapshot.people:
         head = person.gaze if person.head is None else person.head
         if person.position is None or head is None:

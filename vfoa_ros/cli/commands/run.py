@@ -6,21 +6,11 @@ from typing import Annotated
 import typer
 
 from vfoa_ros.cli import options
-from vfoa_ros.core.errors import InputError
 
 
 def run(
-    arguments: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NAME:=VALUE]...", help="Any launch argument, such as loop:=true."),
-    ] = None,
-    source: Annotated[
-        str | None,
-        typer.Option(
-            help="kinect (the default), sim, a webcam (0), a video or bag, or a running driver: "
-            "azure_kinect, orbbec, realsense, kinect2."
-        ),
-    ] = None,
+    arguments: options.LaunchArguments = None,
+    source: options.LiveSource = None,
     scene: options.SceneFile = None,
     hfov: options.Hfov = None,
     estimator: options.EstimatorName = None,
@@ -42,24 +32,19 @@ def run(
     from vfoa_ros.graph.description import describe_graph
     from vfoa_ros.graph.supervisor import run_graph
 
-    flags = {
-        "source": source,
-        "scene": scene,
-        "hfov_deg": hfov,
-        "estimator": estimator,
-        "fitted": fitted,
-        "record": record,
-        "network": network,
-        "namespace": namespace,
-        "loop": loop or None,
-        "single_process": single_process or None,
-    }
-    given = {name: str(value) for name, value in flags.items() if value is not None}
-    for argument in arguments or []:
-        name, separator, value = argument.partition(":=")
-        if not separator:
-            raise InputError(f"'{argument}' is not NAME:=VALUE. For a source, use --source.")
-        given[name] = value
+    given = options.launch_arguments(
+        arguments,
+        source=source,
+        scene=scene,
+        hfov_deg=hfov,
+        estimator=estimator,
+        fitted=fitted,
+        record=record,
+        network=network,
+        namespace=namespace,
+        loop=loop or None,
+        single_process=single_process or None,
+    )
     raise typer.Exit(run_graph(describe_graph(given)))
 
 

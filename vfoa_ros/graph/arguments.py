@@ -1,0 +1,45 @@
+"""Launch arguments, laid over the parameter file's defaults and checked."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from vfoa_ros.core.errors import InputError, unknown_choice
+from vfoa_ros.core.files import read_text
+from vfoa_ros.core.limits import MAX_SCENE_BYTES
+from vfoa_ros.graph import topics
+from vfoa_ros.graph.middleware import NETWORKS
+from vfoa_ros.graph.options import Options, optional_path, parse_options
+
+PARAMS_FILE = "params_file"
+PARAMS_FILE_DESCRIPTION = "A copy of config/vfoa.yaml with your own defaults."
+
+
+def read_arguments(arguments: Mapping[str, str]) -> Options:
+    given = dict(arguments)
+    defaults = optional_path(given.pop(PARAMS_FILE, ""))
+    options = parse_options((_read_defaults(defaults) if defaults else {}) | given)
+    options = replace(options, namespace=options.namespace.strip("/"))
+    _check_names(options)
+    return options
+
+
+def _read_defaults(path: Path) -> dict[str, object]:
+    try:
+        return dict(yaml.safe_load(read_text(path, MAX_SCENE_BYTES))["/**"]["ros__parameters"])
+    except (yaml.YAMLError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is not a parameter file. Start from a copy of config/vfoa.yaml, which keeps "
+            "everything under '/**:' and 'ros__parameters:'."
+        ) from None
+
+
+def _check_names(options: Options) -> None:
+    if options.network not in NETWORKS:
+        raise unknown_choice("network", options.network, NETWORKS)
+    for key in ("namespace", "color_topic", "depth_topic", "info_topic"):
+        topics.check_name(key, getattr(options, key))
+    if options.record_images and not options.record:
+        raise InputError("record_images needs a folder. Give record:=DIR too.")

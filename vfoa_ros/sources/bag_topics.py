@@ -17,6 +17,7 @@ _INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])")
 # Views that drivers and this package derive from the colour image.
 _DERIVED = re.compile(r"(rgb|color)_to_depth|/vfoa/|overlay|/sd/")
 _TRANSPORT = re.compile(r"/compressed(Depth)?$")
+_VARIANT_WORDS = ("image", "raw", "color", "rect", "compressed", "hd", "qhd")
 NO_DEPTH = "none"
 
 
@@ -80,13 +81,10 @@ def _find_color(bag: Bag, images: Mapping[str, Any]) -> str:
         )
     names = _prefer(names, lambda name: not _INFRARED.search(name))
     names = _prefer(names, lambda name: not _DERIVED.search(name))
-    names = _prefer(names, lambda name: "depth" not in name)
+    names = _prefer(names, lambda name: "depth" not in name.lower())
     names = _prefer(names, lambda name: not encoding_of(images[name]).startswith("mono"))
     # One camera may be there raw and compressed, rectified, or in several sizes.
-    cameras = {
-        (_folder(name).replace("/qhd", "/hd"), images[name].header.frame_id) for name in names
-    }
-    if len(cameras) > 1:
+    if len({(_camera_name(name), images[name].header.frame_id) for name in names}) > 1:
         raise InputError(
             f"{bag.path} has several cameras: {', '.join(names)}. Choose one with --color-topic."
         )
@@ -116,6 +114,10 @@ def _is_depth_topic(name: str, message: Any) -> bool:
 
 def _prefer(names: list[str], test: Callable[[str], bool]) -> list[str]:
     return [name for name in names if test(name)] or names
+
+
+def _camera_name(topic: str) -> tuple[str, ...]:
+    return tuple(word for word in re.split(r"[/_]", topic) if word not in _VARIANT_WORDS)
 
 
 def _folder(image_topic: str) -> str:

@@ -128,11 +128,9 @@ def decode_camera(message: Any, rectified: bool = False) -> Camera:
 
 def _distortion(message: Any) -> tuple[float, ...]:
     coefficients = [float(value) for value in message.d][:8]
-    if not any(coefficients):
-        return ()
     if message.distortion_model in ("equidistant", "fisheye"):
         return _rational_from_fisheye(coefficients[:4])
-    return (*coefficients, *[0.0] * (8 - len(coefficients)))
+    return (*coefficients, *[0.0] * (8 - len(coefficients))) if any(coefficients) else ()
 
 
 def _rational_from_fisheye(coefficients: list[float]) -> tuple[float, ...]:

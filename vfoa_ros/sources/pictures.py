@@ -24,7 +24,7 @@ def decode_picture(data: bytes | memoryview, flags: int, name: str) -> NDArray[A
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as header:
             size = header.size
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(
             f"{name} has more than the limit of {MAX_IMAGE_PIXELS / 1e6:g} megapixels. "
             "Scale it down."

@@ -1,5 +1,6 @@
 """Frames of a video file: upright, with square pixels, at the times that the file gives."""
 
+import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from vfoa_ros.sources.stamps import RisingStamps
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # Containers round their duration, and count the last frame's own length in it.
 _DURATION_SLACK_S = 0.5
+_END_TAG = re.compile(r"(\d{1,3}):(\d\d):(\d\d\.\d+)")
 
 
 class Capture(NamedTuple):
@@ -66,22 +68,30 @@ class VideoSource(Source):
     def _stated_duration_s(self) -> float:
         if self._stream.duration:
             return ticks_ns(self._stream.duration, self._stream) / 1e9
-        return (self._container.duration or 0) / av.time_base
+        # Matroska states when a track ends in a tag. The file's own end may be that of its sound.
+        tag = _END_TAG.fullmatch(self._stream.metadata.get("DURATION", ""))
+        end_s = (
+            0.0 if self._container.streams.audio else (self._container.duration or 0) / av.time_base
+        )
+        if tag:
+            end_s = 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
+        return max(0.0, end_s - origin_ns(self._container) / 1e9)
 
     def _frames(self) -> Generator[Frame, None, None]:
         stamps, origin = RisingStamps(), origin_ns(self._container)
-        stamp_ns = None
+        stamp_ns, length_ns = None, 0
         for picture, depth, up in self._captures():
             if picture.pts is not None:
                 stated_ns = ticks_ns(picture.pts, self._stream) - origin
             else:
                 stated_ns = 0 if stamp_ns is None else stamp_ns + self._period_ns
             stamp_ns = stamps.next(stated_ns, stated_ns)
+            length_ns = max(self._period_ns, ticks_ns(picture.duration, self._stream))
             color = self._upright(picture)
             yield Frame(stamp_ns, color, self._camera(color.shape[1], color.shape[0]), depth, up)
         if stamp_ns is None:
             raise InputError(f"No picture of {self.name} can be decoded. Check that it plays.")
-        end_s = (stamp_ns + self._period_ns) / 1e9
+        end_s = (stamp_ns + length_ns) / 1e9
         if end_s < self._duration_s - _DURATION_SLACK_S:
             self.warn(
                 f"The video is cut short: it ends at {end_s:.1f} of {self._duration_s:.1f} s."

@@ -1,0 +1,36 @@
+"""Reading labels that a coder gave at instants, such as every five seconds."""
+
+from pathlib import Path
+
+import numpy as np
+
+from vfoa_ros.core.limits import MAX_DURATION_S
+from vfoa_ros.core.records import RESERVED_NAMES
+from vfoa_ros.study.cells import spellings
+from vfoa_ros.study.tables import MissingColumnsError, read_table
+
+_NOTES = ("note", "notes", "comment", "comments", "coder", "rater", "frame")
+
+
+def read_sampled(path: Path) -> list[tuple[str, float, float, str]]:
+    """From `time_s, person, target`, or from `time_s` and a column of targets for each person."""
+    table = read_table(path, ["time_s"], aliases={"time": "time_s"})
+    columns = [key for key in table.headers if key not in ("time_s", *_NOTES)]
+    if "person" in table and "target" in table:
+        people, targets = table.names("person"), table.names("target")
+        table.refuse(people == "", "person is empty. Name the person on every row")
+    elif columns and not {"person", "target"} & {*columns}:
+        table = read_table(path, ["time_s"], columns, {"time": "time_s"})
+        people = np.repeat(np.array([table.headers[key] for key in columns], object), len(table))
+        targets = np.concatenate([table.names(key) for key in columns])
+    else:
+        raise MissingColumnsError(f"{path} needs a header line with: time_s, person, target.")
+    time_s = table.seconds("time_s")
+    table.refuse(
+        ~(np.abs(time_s) <= MAX_DURATION_S),
+        f"time_s is empty, or past the limit of {MAX_DURATION_S // 3600} hours. "
+        "Give seconds from the first frame",
+    )
+    spelling = spellings(targets, [*RESERVED_NAMES, *set(people)])
+    times = np.resize(time_s, len(people)).tolist()
+    return list(zip(people, times, times, map(spelling.__getitem__, targets), strict=True))

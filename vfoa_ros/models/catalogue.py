@@ -88,11 +88,11 @@ BLAZEPOSE = _from_mediapipe(
     "pose_landmark_full.tflite",
     "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
 )
-BLAZEPOSE_DETECTOR = _from_mediapipe(
-    "blazepose_detector",
+SILHOUETTES = _from_mediapipe(
+    "silhouettes",
     "people who face away",
-    "pose_detection.tflite",
-    "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
+    "selfie_segmentation.tflite",
+    "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
 )
 FACE_MESH = _from_mediapipe(
     "face_mesh",
@@ -107,7 +107,7 @@ IRIS = _from_mediapipe(
     "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
 )
 
-_IN_EVERY_SET = (BLAZEPOSE, BLAZEPOSE_DETECTOR, FACE_MESH, IRIS)
+_IN_EVERY_SET = (BLAZEPOSE, SILHOUETTES, FACE_MESH, IRIS)
 MODEL_SETS: Mapping[str, tuple[Model, ...]] = {
     "default": (YUNET, FSANET, INTEL_HEAD_POSE, INTEL_GAZE, *_IN_EVERY_SET),
     "mediapipe": (BLAZEFACE, *_IN_EVERY_SET),

@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import CAMERA_UP, Array, Vector
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Track, Tracks
-from vfoa_ros.perception.body.blazepose import BlazePose, Pose, Region
+from vfoa_ros.perception.body.blazepose import BlazePose, Pose
 from vfoa_ros.perception.body.facing import facing, is_pose_of, unflipped
 from vfoa_ros.perception.faces.crop import crop_face
 from vfoa_ros.perception.faces.detection import Detection
@@ -43,8 +43,9 @@ def tracks_in_photo(frame: Frame, settings: PerceptionSettings, bodies: bool = T
 
 
 def _body(model: BlazePose, frame: Frame, face: Detection) -> tuple[Array | None, Vector | None]:
-    region = Region.below(face.centre, face.height)
-    readings = (model.pose(frame.color, region, mirrored) for mirrored in (False, True))
+    readings = (
+        model.pose(frame.color, face.centre, face.height, mirrored) for mirrored in (False, True)
+    )
     poses = [
         unflipped(pose, face) for pose in readings if is_pose_of(pose, face.centre, face.height)
     ]

@@ -36,7 +36,7 @@ class SkeletonStage:
         self._scene = scene
         self._roster = Roster(scene)
         self._follower = Follower(FaceFinder(settings), self._roster)
-        self._bodies = Bodies(self._roster)
+        self._bodies = Bodies(self._roster, scene)
         self._stamp_ns: int | None = None
         self._image_size: tuple[int, int] | None = None
         self._now_s = 0.0

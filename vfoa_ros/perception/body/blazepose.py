@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.models.store import derived_model, weights_path
 from vfoa_ros.models.tflite_network import TfliteNetwork
 from vfoa_ros.models.tflite_pruning import pruned
-from vfoa_ros.perception.pixels import Image, cut_out, grid
+from vfoa_ros.perception.pixels import Image, cut_out
 from vfoa_ros.perception.positions import ADULT_FACE_HEIGHT_M
 
 NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
@@ -26,24 +26,8 @@ OTHER_SIDE = [
 ]
 
 _POSE_PX = 256
-_DETECTOR_PX = 224
-_DETECTOR_ANCHORS = _DETECTOR_PX * np.concatenate(
-    [np.repeat(grid(cells, cells), count, axis=0) for cells, count in ((28, 2), (14, 2), (7, 6))]
-)
-_MIN_DETECTOR_LOGIT = -0.4
-_REGION_PER_RADIUS = 2.5
-
-
-@dataclass(frozen=True, eq=False)
-class Region:
-    """The square that BlazePose expects: centred on the hips, with the whole body in it."""
-
-    centre: Array
-    side: float
-
-    @classmethod
-    def below(cls, head: Array, face_height_px: float) -> "Region":
-        return cls(head + np.array([0, 3 * face_height_px]), 9 * face_height_px)
+# The network expects a square around the hips with the whole body in it. In face heights:
+_HIPS_BELOW_FACE, _SQUARE = 3.0, 9.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,34 +63,20 @@ class BlazePose:
             "pose_keypoints_v1.tflite", lambda: pruned(path.read_bytes(), outputs)
         )
         self._keypoints = TfliteNetwork(model, black=0)
-        self._detector = TfliteNetwork(weights_path("pose_detection.tflite"), black=-1)
 
-    def pose(self, image: Image, region: Region, mirrored: bool = False) -> Pose:
-        """The pose in a region. Reading it `mirrored` gives a second opinion on the same pose."""
-        scale = region.side / _POSE_PX
-        picture = cut_out(image, region.centre, scale, (_POSE_PX, _POSE_PX), black=True)
+    def pose(
+        self, image: Image, head: Array, face_height_px: float, mirrored: bool = False
+    ) -> Pose:
+        """The pose below a head. Reading it `mirrored` gives a second opinion on the same pose."""
+        centre = head + np.array([0, _HIPS_BELOW_FACE * face_height_px])
+        scale = _SQUARE * face_height_px / _POSE_PX
+        picture = cut_out(image, centre, scale, (_POSE_PX, _POSE_PX), black=True)
         points, score, metres = self._keypoints(
             np.asarray(cv2.flip(picture, 1)) if mirrored else picture
         )
         order, sign = (OTHER_SIDE, -1.0) if mirrored else (list(range(33)), 1.0)
         points = points.reshape(-1, 5)[order]
-        pixels = region.centre + (points[:, :2] - _POSE_PX / 2) * (sign * scale, scale)
+        pixels = centre + (points[:, :2] - _POSE_PX / 2) * (sign * scale, scale)
         visibility = (1 + np.tanh(points[:, 3:4] / 2)) / 2
         skeleton = metres.reshape(-1, 3)[order] * (sign, 1.0, 1.0)
         return Pose(np.hstack([pixels, visibility]), skeleton, float(score[0]))
-
-    def find_people(self, image: Image, view: Region) -> list[tuple[Array, Region]]:
-        """The head and the region of each likely person in a square view, best first."""
-        scale = view.side / _DETECTOR_PX
-        picture = cut_out(image, view.centre, scale, (_DETECTOR_PX, _DETECTOR_PX), black=True)
-        values, logits = self._detector(picture)
-        found = np.flatnonzero(logits[:, 0] > _MIN_DETECTOR_LOGIT)
-        people: list[tuple[Array, Region]] = []
-        for index in found[np.argsort(-logits[found, 0])]:
-            points = values[index].reshape(6, 2) + _DETECTOR_ANCHORS[index]
-            head, _, hips, rim, _, _ = view.centre + scale * points
-            side = _REGION_PER_RADIUS * float(np.linalg.norm(rim - hips))
-            is_new = all(np.linalg.norm(head - other) > side / 10 for other, _ in people)
-            if is_new and head[1] < hips[1]:
-                people.append((head, Region(hips, side)))
-        return people

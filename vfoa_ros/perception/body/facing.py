@@ -8,8 +8,8 @@ from vfoa_ros.perception.body.blazepose import OTHER_SIDE, SHOULDERS, Pose
 from vfoa_ros.perception.faces.detection import Detection
 from vfoa_ros.perception.positions import depth_at
 
-_MIN_SCORE = 0.5
-_MAX_HEAD_OFFSET_FACES = 0.75
+# The less sure the network is of a person, the nearer its head must be to the known one.
+_SCORES, _MAX_HEAD_OFFSETS_FACES = (0.1, 0.5), (0.2, 0.75)
 # Shoulder keypoints lie on the silhouette, where depth is that of the wall.
 _INSET = 0.2
 _INSET_WIDTHS_M = (0.1, 0.4)
@@ -22,7 +22,7 @@ _FRONTAL_NOSE_OFFSET = 0.2
 def is_pose_of(pose: Pose, head: Array, face_height_px: float) -> bool:
     """Whether the network found this person, and not a neighbour or nobody."""
     offset = np.linalg.norm(pose.head - head) / face_height_px
-    return bool(pose.score >= _MIN_SCORE and offset < _MAX_HEAD_OFFSET_FACES)
+    return bool(offset < np.interp(pose.score, _SCORES, _MAX_HEAD_OFFSETS_FACES, left=0))
 
 
 def unflipped(pose: Pose, face: Detection | None) -> Pose:

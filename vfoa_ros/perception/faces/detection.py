@@ -15,6 +15,9 @@ COLUMNS = 15
 MIN_CANDIDATE_SCORE = 0.25
 _SAME_FACE_OVERLAP = 0.6
 
+Place = tuple[Array, float]
+"""Where a face is or would be: its centre and its height, in pixels."""
+
 
 @dataclass(frozen=True, eq=False)
 class Detection:
@@ -30,6 +33,10 @@ class Detection:
     @property
     def height(self) -> float:
         return float(self.size[1])
+
+    @property
+    def place(self) -> Place:
+        return self.centre, self.height
 
     @property
     def eyes(self) -> Array:
@@ -63,11 +70,12 @@ def is_same_face(a: Detection, b: Detection) -> bool:
     return bool(_overlap(a.centre, a.size, b.centre, b.size) > _SAME_FACE_OVERLAP)
 
 
-def may_be_toy(face: Detection, others: Iterable[Detection]) -> bool:
-    """Whether a face is doll-sized beside someone's, and where their hands would hold it."""
-    for holder in others:
-        sideways, down = (face.centre - holder.centre) / holder.height
-        if face.height < 0.65 * holder.height and abs(sideways) < 2.5 and -0.5 < down < 4:
+def is_held(place: Place, people: Iterable[Place], max_size_ratio: float) -> bool:
+    """Whether something is smaller than a person's face, and within their reach."""
+    centre, height = place
+    for their_centre, their_height in people:
+        sideways, down = (centre - their_centre) / their_height
+        if height < max_size_ratio * their_height and abs(sideways) < 2.5 and -0.7 < down < 5:
             return True
     return False
 

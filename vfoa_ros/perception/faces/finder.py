@@ -18,21 +18,20 @@ from vfoa_ros.perception.faces.detection import (
     SIZE,
     Detection,
     FaceNetwork,
+    Place,
+    is_held,
     is_same_face,
-    may_be_toy,
     merged,
 )
 from vfoa_ros.perception.faces.yunet import YuNet
 from vfoa_ros.perception.pixels import Image, cut_out, is_inside
 
-Place = tuple[Array, float]
-"""Where a face is expected: its centre and its height, in pixels."""
-
 # A window fits a face that is off its centre, or off its size, by less than this share.
 _FIT = 0.15
 _WIDE_LOOK = 1.7
 _MIN_PROPOSAL_SCORE = 0.4
-MIN_FACE_PX = 12
+_MIN_FACE_PX = 12
+_TOY_SIZE_RATIO = 0.65
 _MIRRORED_COLUMNS = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
 _X_COLUMNS = [0, 5, 7, 9, 11, 13]
 
@@ -65,7 +64,7 @@ class FaceFinder:
             for i, face in enumerate(faces)
             if face and misfit(places[i], face.centre, face.height) > _FIT
         }
-        again = self.look_at(image, [(face.centre, face.height) for face in rough.values()])
+        again = self.look_at(image, [face.place for face in rough.values()])
         for index, face in zip(rough, again, strict=True):
             faces[index] = face or faces[index]
         return faces
@@ -91,7 +90,7 @@ class FaceFinder:
             mirrored[:, _X_COLUMNS] = side - mirrored[:, _X_COLUMNS]
             row = self._central(np.concatenate([candidates[2 * index], mirrored]))
             face = None if row is None else _in_image(row, centre - scale * side / 2, scale)
-            is_usable = face and face.height >= MIN_FACE_PX and is_inside(face.centre, image)
+            is_usable = face and face.height >= _MIN_FACE_PX and is_inside(face.centre, image)
             faces.append(face if is_usable else None)
         return faces
 
@@ -101,16 +100,14 @@ class FaceFinder:
         """The proposals that are surely faces. Looking again forgets where the sweep's grid lay."""
         faces = list(proposals)
         for _ in range(looks):
-            found = self.look_at(image, [(face.centre, face.height) for face in faces])
+            found = self.look_at(image, [face.place for face in faces])
             faces = distinct([face for face in found if face])
         return [face for face in faces if face.score >= self.network.sure_score]
 
     def is_person(self, face: Detection, others: Iterable[Detection]) -> bool:
         """Whether a face that nobody was known to have belongs to a person."""
-        network = self.network
-        return face.score >= (
-            network.clear_score if may_be_toy(face, others) else network.sure_score
-        )
+        may_be_toy = is_held(face.place, (other.place for other in others), _TOY_SIZE_RATIO)
+        return face.score >= (self.network.clear_score if may_be_toy else self.network.sure_score)
 
     def _central(self, candidates: Array) -> Array | None:
         side = self.network.window_px

@@ -1,6 +1,5 @@
 """Sharing out the costly body models: one run at a time, a few times a second."""
 
-import itertools
 import math
 
 import numpy as np
@@ -8,114 +7,122 @@ import numpy as np
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
-from vfoa_ros.perception.body.blazepose import BlazePose, Pose, Region
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.perception.body.blazepose import BlazePose
 from vfoa_ros.perception.body.facing import facing, is_pose_of, shows_back, unflipped
-from vfoa_ros.perception.faces.finder import MIN_FACE_PX
+from vfoa_ros.perception.body.silhouettes import Silhouettes
 from vfoa_ros.perception.people.roster import Roster
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.people.subject import Subject
-from vfoa_ros.perception.pixels import is_inside
 
 # A head that keeps still seldom sits on a body that turns.
 _MOVING_PERIOD_S, _STILL_PERIOD_S = 0.39, 0.99
 _RUN_PERIOD_S = 0.19
-_SEARCH_PERIOD_S = 1.49
+_SEARCH_PERIOD_S = 0.99
+_EAGER_TRIES = 3
 _SURE_SCORE = 0.9
-_MAX_LEADS = 3
-# The detector puts a head only roughly in its place.
-_KNOWN_HEAD_FACES = 1.3
+_COVERED_S = 5.0
+_SAME_HEAD_FACES = 1.0
+# A coat on a chair has a head's outline, but does not stir between two searches.
+_STIR_FACES = 0.03
+_BELIEF_PER_STIR = 0.5
+_TARGET_MARGIN = 1.3
 
 
 class Bodies:
-    def __init__(self, roster: Roster) -> None:
+    def __init__(self, roster: Roster, scene: Scene) -> None:
         self._roster = roster
-        self._model = BlazePose()
-        self._ran_s = -math.inf
-        self._searched_s = -math.inf
-        self._searches = itertools.count()
-        self._leads: list[Region] = []
-        """Where the last search saw people whom no face accounts for."""
+        self._model, self._silhouettes = BlazePose(), Silhouettes()
+        self._targets = scene.placed_targets()
+        self._knows_all_targets = len(self._targets) == len(scene.targets)
+        self._ran_s = self._searched_s = -math.inf
+        self._at_last_search: dict[Subject, Array] = {}
 
     def run_one(self, frame: Frame, now_s: float, up: Vector) -> None:
         """Do the most urgent job, if one is due."""
-        present = self._roster.present
-        subject = min(present, key=_due_s, default=None)
+        subject = min(self._roster.present, key=_due_s, default=None)
+        is_due = subject is not None and now_s >= max(_due_s(subject), self._ran_s + _RUN_PERIOD_S)
         # At a very low frame rate a search is always due, and must not crowd out the rest.
-        has_had_turn = subject is None or self._ran_s > self._searched_s
+        may_search = not is_due or self._ran_s > self._searched_s
         if subject and subject.torso.tries == 0:
             self._measure(subject, frame, now_s, up)
-        elif self._leads:
-            self._check_lead(self._leads.pop(0), frame, now_s, up)
-        elif now_s - self._searched_s >= _SEARCH_PERIOD_S and has_had_turn:
+        elif may_search and now_s - self._searched_s >= _SEARCH_PERIOD_S:
             self._search(frame, now_s)
-        elif subject and now_s >= max(_due_s(subject), self._ran_s + _RUN_PERIOD_S):
+        elif subject and is_due:
             self._measure(subject, frame, now_s, up)
 
     def _measure(self, subject: Subject, frame: Frame, now_s: float, up: Vector) -> None:
-        self._ran_s = now_s
-        subject.torso.note_try(now_s)
-        region = Region.below(subject.centre, subject.height)
+        self._ran_s, torso = now_s, subject.torso
+        torso.note_try(now_s)
         # Every other run is mirrored, so that the network's bias to one side averages out.
-        pose = self._model.pose(frame.color, region, mirrored=subject.torso.tries % 2 == 0)
+        pose = self._model.pose(frame.color, subject.centre, subject.height, torso.tries % 2 == 0)
         if not (subject.sighting and is_pose_of(pose, subject.centre, subject.height)):
             return
-        if subject.sighting.face is None:
-            if pose.score < _SURE_SCORE:
+        face = subject.sighting.face
+        if face is None:
+            # Told that someone is there, the network readily imagines a chest, but seldom a back.
+            if pose.score < _SURE_SCORE or not (
+                shows_back(pose) or now_s - subject.sure_s < _COVERED_S
+            ):
                 return
             if shows_back(pose):
-                _pull_toward(subject, pose)
                 subject.belief += 1
-        _update_torso(subject, unflipped(pose, subject.sighting.face), frame, now_s, up)
+                _pull_toward(subject, pose.head, pose.face_height_px)
+        pose = unflipped(pose, face)
+        if (direction := facing(pose, frame, up)) is not None:
+            torso.update(now_s, pose, direction, subject.centre)
 
     def _search(self, frame: Frame, now_s: float) -> None:
+        """Find heads that show no face, and confirm those that are being followed."""
         self._searched_s = now_s
-        views = _views(frame)
-        people = self._model.find_people(frame.color, views[next(self._searches) % len(views)])
-        self._leads = [region for head, region in people if not self._is_known(head)][:_MAX_LEADS]
+        sightings = [subject.sighting for subject in self._roster.present]
+        known = [seen.face.place for seen in sightings if seen and seen.face]
+        for centre, height in self._silhouettes.heads(frame.color, known):
+            present = self._roster.present
+            subject = min(present, key=lambda s: math.dist(centre, s.centre), default=None)
+            if subject and math.dist(centre, subject.centre) < _SAME_HEAD_FACES * max(
+                height, subject.height
+            ):
+                self._confirm(subject, centre, height, now_s)
+            elif len(present) < MAX_PEOPLE_AT_ONCE and not self._may_be_target(centre, frame):
+                sighting = Sighting(frame, centre, height)
+                newcomer = self._roster.admit(sighting, now_s)
+                newcomer.observe(sighting, now_s)
+                newcomer.outlined_s = now_s
+        self._at_last_search = {subject: subject.centre for subject in self._roster.present}
 
-    def _check_lead(self, region: Region, frame: Frame, now_s: float, up: Vector) -> None:
-        """Admit someone seen from behind. Anyone else has a face, which is the surer sign."""
-        pose = self._model.pose(frame.color, region)
-        head, height = pose.head, pose.face_height_px
-        in_view = is_inside(head, frame.color) and height >= MIN_FACE_PX
-        if not (pose.score >= _SURE_SCORE and shows_back(pose) and in_view):
+    def _confirm(self, subject: Subject, centre: Array, height: float, now_s: float) -> None:
+        subject.outlined_s = now_s
+        if subject.sighting is None or subject.sighting.face or subject.torso.is_back_turned(now_s):
             return
-        if self._is_known(head) or len(self._roster.present) >= MAX_PEOPLE_AT_ONCE:
-            return
-        sighting = Sighting(frame, head, height)
-        subject = self._roster.admit(sighting, now_s)
-        subject.observe(sighting, now_s)
-        subject.torso.note_try(now_s)
-        _update_torso(subject, pose, frame, now_s, up)
+        before = self._at_last_search.get(subject, subject.centre)
+        if math.dist(before, subject.centre) > _STIR_FACES * subject.height:
+            subject.belief += _BELIEF_PER_STIR
+        _pull_toward(subject, centre, height)
 
-    def _is_known(self, head: Array) -> bool:
-        return any(
-            math.dist(head, subject.centre) < _KNOWN_HEAD_FACES * subject.height
-            for subject in self._roster.present
+    def _may_be_target(self, pixel: Array, frame: Frame) -> bool:
+        """From behind, a humanoid robot passes for a person, who would draw the looks meant for it."""
+        ray = frame.camera.unproject(pixel)
+        return not self._knows_all_targets or any(
+            (
+                np.abs(ray * target.position[2] - target.position)[:2]
+                < _TARGET_MARGIN * np.array(target.size) / 2
+            ).all()
+            for target in self._targets
+            if target.position[2] > 0
         )
 
 
 def _due_s(subject: Subject) -> float:
     torso = subject.torso
     has_moved = subject.seen_s - subject.staying_s > torso.tried_s
-    is_urgent = has_moved or torso.is_in_doubt or subject.belief < 1
+    is_urgent = (
+        has_moved or torso.is_in_doubt or (subject.belief < 1 and torso.tries < _EAGER_TRIES)
+    )
     return torso.tried_s + (_MOVING_PERIOD_S if is_urgent else _STILL_PERIOD_S)
 
 
-def _views(frame: Frame) -> list[Region]:
-    """The whole image, and its two ends, in which people are larger."""
-    size = np.array(frame.color.shape[1::-1], dtype=np.float64)
-    side = float(size.min())
-    ends = [Region(np.full(2, side / 2), side), Region(size - side / 2, side)]
-    return [Region(size / 2, float(size.max())), *ends]
-
-
-def _update_torso(subject: Subject, pose: Pose, frame: Frame, now_s: float, up: Vector) -> None:
-    if (direction := facing(pose, frame, up)) is not None:
-        subject.torso.update(now_s, pose, direction, subject.centre)
-
-
-def _pull_toward(subject: Subject, pose: Pose) -> None:
+def _pull_toward(subject: Subject, centre: Array, height: float) -> None:
     """Following by picture drifts, and is blind to a change of size."""
-    subject.centre = (subject.centre + pose.head) / 2
-    subject.height *= float(np.clip(pose.face_height_px / subject.height, 0.7, 1.4)) ** 0.3
+    subject.centre = (subject.centre + centre) / 2
+    subject.height *= min(max(height / subject.height, 0.7), 1.4) ** 0.3

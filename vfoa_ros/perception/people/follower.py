@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
-from vfoa_ros.perception.faces.detection import Detection
-from vfoa_ros.perception.faces.finder import FaceFinder, Place, distinct, misfit
+from vfoa_ros.perception.faces.detection import Detection, Place
+from vfoa_ros.perception.faces.finder import FaceFinder, distinct, misfit
 from vfoa_ros.perception.people.head_picture import find_head
 from vfoa_ros.perception.people.matching import match
 from vfoa_ros.perception.people.roster import Roster
@@ -26,6 +26,7 @@ _MAX_WATCHED = 2
 # For how long a head is followed without a sure face or a body to confirm it.
 _UNCONFIRMED_S = 1.5
 _MAX_BODY_MISSES = 3
+_OUTLINE_LIFETIME_S = 3.5
 _SAME_HEAD_FACES = 0.7
 _WINDOW_PLAY = 0.06
 # For how long a face must be seen before it gets a name, by which time a false one is gone.
@@ -130,12 +131,15 @@ def _aim(subject: Subject, now_s: float) -> Place:
 def _is_confirmed(subject: Subject, now_s: float) -> bool:
     torso = subject.torso
     has_body = torso.direction(now_s) is not None and torso.misses < _MAX_BODY_MISSES
-    return has_body or now_s - subject.sure_s < _UNCONFIRMED_S
+    has_outline = now_s - subject.outlined_s < _OUTLINE_LIFETIME_S
+    return has_body or has_outline or now_s - subject.sure_s < _UNCONFIRMED_S
 
 
 def _may_have_weak_face(subject: Subject, now_s: float) -> bool:
     """The back of a head passes for a weak face, and would then seem to look at the camera."""
-    return _is_confirmed(subject, now_s) and not subject.torso.is_back_turned(now_s)
+    had_face = subject.sighting is None or subject.sighting.face is not None
+    is_expected = had_face or now_s - subject.sure_s < _UNCONFIRMED_S
+    return is_expected and _is_confirmed(subject, now_s) and not subject.torso.is_back_turned(now_s)
 
 
 def _faceless(subject: Subject, frame: Frame, now_s: float) -> Sighting | None:

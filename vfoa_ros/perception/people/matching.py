@@ -17,7 +17,7 @@ B = TypeVar("B", bound=Hashable)
 # The spread of a head around where it is expected, in face heights.
 _SPREAD, _SPREAD_PER_S, _MAX_SPREAD = 0.2, 2.0, 1.0
 _SIZE_SPREAD = 0.17
-_DEPTH_SPREAD_M = 0.2
+_DEPTH_M_PER_SPREAD = 0.3
 _MAX_DEVIATIONS = 3.0
 _CLOTHING_WEIGHT = 20.0
 _UNKNOWN_CLOTHING = 0.3
@@ -68,7 +68,13 @@ def _motion_cost(subject: Subject, sighting: Sighting, now_s: float) -> float | 
     miss = math.dist(sighting.centre, subject.expected_centre(now_s)) / subject.height / spread
     cost = miss**2 + growth**2 + 4 * math.log(spread)
     if sighting.depth_m and subject.depth_m and subject.identity.face_height_m:
-        cost += min(abs(sighting.depth_m - subject.depth_m) / _DEPTH_SPREAD_M, _MAX_DEVIATIONS) ** 2
+        cost += (
+            min(
+                abs(sighting.depth_m - subject.depth_m) / (_DEPTH_M_PER_SPREAD * spread),
+                _MAX_DEVIATIONS,
+            )
+            ** 2
+        )
     return cost
 
 

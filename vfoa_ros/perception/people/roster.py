@@ -89,7 +89,7 @@ class Roster:
         returns = cheapest_pairs(
             (cost, newcomer, earlier)
             for newcomer in self.present
-            if newcomer.name not in self._roles
+            if newcomer.name not in self._roles and (newcomer.sure_s >= 0 or newcomer.belief >= 1)
             for earlier in absent
             if earlier.name in self._roles or now_s - newcomer.born_s < _RENUMBER_S
             if (cost := recall.return_cost(newcomer, earlier, now_s)) is not None

@@ -7,7 +7,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.body.torso import Torso
-from vfoa_ros.perception.faces.finder import Place
+from vfoa_ros.perception.faces.detection import Place
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.positions import metres_per_depth
 
@@ -60,6 +60,8 @@ class Subject:
     """In the last moments."""
     sure_s: float = -math.inf
     """When the face was last beyond doubt."""
+    outlined_s: float = -math.inf
+    """When a silhouette last showed this head."""
     belief: float = 0.0
     """Evidence that this is a person at all; one is enough."""
     window: Place | None = None

@@ -6,6 +6,7 @@ from pathlib import Path
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.settings import DEFAULT_ESTIMATOR
+from vfoa_ros.inference.adaptive.estimator import Adaptive
 from vfoa_ros.inference.cone import Cone, ConeParameters
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.model_file import load_parameters, read_model
@@ -21,7 +22,7 @@ def _map_net(fitted: Path | None) -> Estimator:
 
 
 ESTIMATORS: dict[str, Callable[[Path | None], Estimator]] = {
-    "adaptive": lambda fitted: Cone(ConeParameters(threshold_deg=20)),
+    "adaptive": lambda fitted: Adaptive(),
     "map_net": _map_net,
     "cone": lambda fitted: Cone(load_parameters(fitted, ConeParameters)),
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,6 +101,10 @@ class View:
                 rotation = np.where(unknown, body_from_camera(facing, self.up), rotation)
         return rotation
 
+    def level_angles_deg(self, directions: Array) -> Array:
+        """Yaw and elevation of directions (..., 3), for someone upright who faces along -z."""
+        return yaw_elevation_deg(directions @ _level_from_camera(*self.up.tolist()).T)
+
     def body_angles_deg(self, directions: Array) -> Array:
         """Yaw and elevation in the body frame, of directions (n, 3) or (n, k, 3)."""
         rotation = self.body_from_camera
@@ -191,6 +195,11 @@ def view_of_rows(timeline: Timeline, person: str, rows: slice | Indices = slice(
         sizes,
         speaking,
     )
+
+
+@lru_cache(maxsize=8)
+def _level_from_camera(*up: float) -> Array:
+    return body_from_camera((0.0, 0.0, -1.0), np.array(up))
 
 
 def _others(timeline: Timeline, person: str, frames: Indices) -> list[str]:

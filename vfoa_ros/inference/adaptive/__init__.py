@@ -1,0 +1,1 @@
+"""The default estimator, which calibrates itself on each person without labels."""

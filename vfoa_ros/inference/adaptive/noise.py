@@ -1,0 +1,72 @@
+"""How precise one person's gaze is, and how far the room's geometry can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array, angle_deg
+from vfoa_ros.inference.adaptive.bearings import Bearings
+
+PLACEMENT_M = 0.1
+"""How far off the eyes and a target may be placed, together, in a roughly measured room."""
+CLEAN_DEG, ROUGH_DEG = 3.5, 9.0
+"""The blur up to which a set-up is clean, and from which it is rough."""
+
+_TREMOR_DEG = 1.0
+_OWN_OFFSET_DEG = 3.0
+_SCATTERED_ERROR, _SYSTEMATIC_ERROR = 0.4, 0.5
+"""The parts of perception's expected error that vary between frames, and that stay."""
+_USUAL_MOVE_DEG = 4.0
+_LONGEST_PAIR_S = 1.1
+
+
+@dataclass(frozen=True)
+class Noise:
+    gaze_deg: float = 3.0
+    """The standard deviation of the measured gaze, while the true one is still."""
+    blur_deg: float = 4.0
+    """That, perception's own expected error, and the angle that `PLACEMENT_M` makes."""
+
+    @property
+    def roughness(self) -> float:
+        """From 0, where a tight cluster beside a target is another spot, to 1, where it is not."""
+        return min(max((self.blur_deg - CLEAN_DEG) / (ROUGH_DEG - CLEAN_DEG), 0.0), 1.0)
+
+    def between(self, clean: float, rough: float) -> float:
+        return clean + self.roughness * (rough - clean)
+
+    def sensor_variance(self, bearings: Bearings) -> Array:
+        """(n,)."""
+        return self.gaze_deg**2 + _TREMOR_DEG**2 + (_SCATTERED_ERROR * bearings.error_deg) ** 2
+
+    def scatter_variance(self, bearings: Bearings) -> Array:
+        """(2, n, k): of the gaze around a target's apparent direction, while it is on it."""
+        placement = self.roughness * PLACEMENT_M * bearings.deg_per_metre
+        # Looks crowd toward a target's middle: they spread evenly over half of its size.
+        return self.sensor_variance(bearings)[:, None] + placement**2 + bearings.half_size**2 / 12
+
+    def offset_variance(self, bearings: Bearings) -> Array:
+        """(2, n, k): of a target's apparent direction, beyond the person's bias and gain."""
+        placement = (0.25 + self.roughness**2) * (PLACEMENT_M * bearings.deg_per_metre) ** 2
+        sensor = _OWN_OFFSET_DEG**2 + (_SYSTEMATIC_ERROR * bearings.error_deg) ** 2
+        return sensor[:, None] + placement + (bearings.half_size / 3) ** 2
+
+
+def measure_noise(samples: Bearings) -> Noise:
+    """From how the gaze moves, so that it needs no knowledge of what is looked at."""
+    looking = samples.looking
+    moves = angle_deg(looking[1:], looking[:-1])[np.diff(samples.time_s) < _LONGEST_PAIR_S]
+    moves = np.sort(np.append(moves, [_USUAL_MOVE_DEG] * 2))
+    # Even a restless gaze is still for a quarter of the time.
+    slow = 0.75 * moves[len(moves) // 4]
+    # Shifts barely touch the move between neighbouring frames, but a smoothed gaze flatters it.
+    fast = 0.8 * _median(samples.step_deg)
+    variance = slow**2 + (_SCATTERED_ERROR * samples.error_deg) ** 2
+    if samples.names:
+        nearest = np.where(samples.share > 0, np.hypot(*samples.gaze), np.inf).argmin(axis=1)
+        variance += (PLACEMENT_M * samples.deg_per_metre[np.arange(len(samples)), nearest]) ** 2
+    return Noise(float(np.clip(fast, 0.6 * slow, slow)), _median(variance) ** 0.5)
+
+
+def _median(values: Array) -> float:
+    return float(np.sort(values)[len(values) // 2])

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,9 @@ settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=
 settings.load_profile("seeded")
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+# Where ROS has no wheels, only the offline tools are installed.
+collect_ignore = [] if find_spec("rclpy") else ["graph", "nodes"]
 if (SHARED / "models").is_dir():
     os.environ["VFOA_MODELS"] = str(SHARED / "models")
 

@@ -1,4 +1,4 @@
-"""Fits the head pose correction and the iris constants on Pointing'04, and tests the correction
+"""Fits the head pose correction and the iris's offset on Pointing'04, and tests the correction
 on people held out.
 
     python benchmarks/perception_fit.py DATA
@@ -15,10 +15,10 @@ from vfoa_ros.core.geometry import Array, angle_deg, camera_from_ray
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Face
 from vfoa_ros.models.catalogue import MODEL_SETS
-from vfoa_ros.perception.face_angles import rolled
+from vfoa_ros.perception.face_angles import rolled, turn_and_lift_deg
 from vfoa_ros.perception.gaze.iris import IrisGaze
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
-from vfoa_ros.perception.head_pose_correction import Correction
+from vfoa_ros.perception.head_pose_correction import CORRECTIONS, Correction
 from vfoa_ros.perception.head_pose_networks import create_head_network
 from vfoa_ros.perception.skeleton import tracks_in_photo
 
@@ -43,10 +43,10 @@ def corrected(correction: Correction, readings: Array) -> Array:
     return np.array([correction.apply(reading) for reading in readings])
 
 
-def fit_correction(readings: Array, truth: Array) -> Correction:
+def fit_correction(readings: Array, truth: Array, model_set: str) -> Correction:
     def build(numbers: Array) -> Correction:
         a, b, c, gain, offset = numbers.tolist()
-        return Correction((a, b, c), gain, offset)
+        return Correction(CORRECTIONS[model_set].turns_read_deg, (a, b, c), gain, offset)
 
     best = least_squares(
         lambda numbers: (corrected(build(numbers), readings) - truth).ravel(),
@@ -58,16 +58,16 @@ def fit_correction(readings: Array, truth: Array) -> Correction:
 
 def report_correction(faces: list[tuple[Photo, Face, Array]], settings: PerceptionSettings) -> None:
     network = create_head_network(settings)
-    readings = np.array([network.read(face).forward for _, face, _ in faces])
+    readings = np.array([network.read(face, 0, None).forward for _, face, _ in faces])
     truth = np.array([direction for _, _, direction in faces])
     people = np.array([photo.person for photo, _, _ in faces])
     in_profile = np.array([abs(photo.pan_deg) >= PROFILE_FROM_DEG for photo, _, _ in faces])
     held_out = np.empty_like(truth)
     for person in np.unique(people):
         theirs = people == person
-        correction = fit_correction(readings[~theirs], truth[~theirs])
+        correction = fit_correction(readings[~theirs], truth[~theirs], settings.model_set)
         held_out[theirs] = corrected(correction, readings[theirs])
-    print(f"{settings.model_set}: {fit_correction(readings, truth)}")
+    print(f"{settings.model_set}: {fit_correction(readings, truth, settings.model_set)}")
     for name, directions in (("uncorrected", readings), ("each person held out", held_out)):
         errors = angle_deg(directions, truth)
         by_person = [errors[people == person].mean() for person in np.unique(people)]
@@ -78,18 +78,15 @@ def report_correction(faces: list[tuple[Photo, Face, Array]], settings: Percepti
 
 
 def report_iris(faces: list[tuple[Photo, Face, Array]]) -> None:
-    """The iris's own gain is anatomy. Only the part that the head explains is fitted."""
     network, iris = MeshNetwork(), IrisGaze()
-    heads, rests = [], []
+    excess = []
     for photo, face, truth in faces:
         if abs(photo.pan_deg) <= _MAX_IRIS_PAN_DEG:
-            mesh = network.read(face, mirrored=photo.pan_deg < 0)
-            heads.append(rolled(mesh.forward, -mesh.roll)[:2])
-            rests.append(rolled(truth, -mesh.roll)[:2] - iris.iris_shifts(face, mesh).mean(axis=0))
-    head, rest = np.array(heads), np.array(rests)
-    gain_x = head[:, 0] @ rest[:, 0] / (head[:, 0] @ head[:, 0])
-    gain_y, drop = np.polyfit(head[:, 1], rest[:, 1], 1)
-    print(f"  iris: head gains ({gain_x:.2f}, {gain_y:.2f}), resting drop {drop:.2f}")
+            mirrored = photo.pan_deg < 0
+            mesh = network.read(face, mirrored, rough=network.read(face, mirrored))
+            _, lift = turn_and_lift_deg(rolled(truth, -mesh.roll))
+            excess.append(iris.eye_angles_deg(face, mesh)[:, 1].mean() - lift)
+    print(f"  a level iris reads as a lift of {np.median(excess):.1f}°")
 
 
 def main(data: Path) -> None:

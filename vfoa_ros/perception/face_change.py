@@ -1,5 +1,8 @@
 """Telling when a part of a face needs a new look, so that networks rest while nothing happens."""
 
+import math
+
+import cv2
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
@@ -32,27 +35,32 @@ class ChangeWatch:
         age_ns = stamp_ns - self._stamp_ns
         if self._harmless is not None and 0 < age_ns < _MAX_AGE_NS:
             limit = self._threshold * (_ABRUPT if age_ns < _MIN_AGE_NS else 1.0)
-            if _change(picture.ravel().astype(np.float64), self._harmless) < limit:
+            if _change(picture, self._harmless) < limit:
                 return False
         self.remember(picture, stamp_ns)
         return True
 
     def remember(self, picture: Image, stamp_ns: int) -> None:
-        self._stamp_ns, self._harmless = stamp_ns, _harmless_changes(picture.astype(np.float64))
+        self._stamp_ns, self._harmless = stamp_ns, _harmless_changes(picture)
 
     def forget(self) -> None:
         self._harmless = None
 
 
-def _harmless_changes(values: Array) -> Array:
-    """An orthonormal basis of the picture and of its first-order shifts, zoom and turn."""
-    dv, du = np.gradient(values)
-    v, u = np.indices(values.shape)
-    layers = [np.ones_like(values), values, du, dv, u * du + v * dv, v * du - u * dv]
-    return np.asarray(np.linalg.qr(np.stack(layers, axis=-1).reshape(-1, len(layers)))[0])
+def _harmless_changes(picture: Image) -> Array:
+    """An orthonormal basis (6, pixels): exposure first, then small shifts, zoom and turn."""
+    du, dv = (gradient.ravel() for gradient in cv2.spatialGradient(picture))
+    v, u = np.divmod(np.arange(picture.size), picture.shape[1])
+    layers = np.array(
+        [np.ones(picture.size), picture.ravel(), du, dv, u * du + v * dv, v * du - u * dv]
+    )
+    # The added identity keeps a featureless picture solvable.
+    lower = np.linalg.cholesky(layers @ layers.T + 1e-3 * np.eye(len(layers)))
+    return np.asarray(np.linalg.inv(lower) @ layers)
 
 
-def _change(values: Array, harmless: Array) -> float:
-    squares, parts = values @ values, (values @ harmless) ** 2
+def _change(picture: Image, harmless: Array) -> float:
+    values = picture.ravel().astype(np.float64)
+    squares, parts = float(values @ values), ((harmless @ values) ** 2).tolist()
     variance = max(squares - parts[0], _MIN_CONTRAST**2 * len(values))
-    return float(np.sqrt(max(squares - parts.sum(), 0.0) / variance))
+    return math.sqrt(max(squares - sum(parts), 0.0) / variance)

@@ -32,12 +32,13 @@ def box_centre(face: Face) -> Array:
 
 
 def box_side(face: Face) -> float:
-    return float(face.box[2:].max())
+    return float(max(face.box[2], face.box[3]))
 
 
 def face_roll(face: Face) -> float:
-    """The face's clockwise lean in the image, in radians. Unlike the eye line, it holds in profile."""
-    right, down = (face.landmarks[3:] - face.landmarks[:2]).sum(axis=0)
+    """The face's clockwise lean in radians. Unlike the line of the eyes, it holds in profile."""
+    eye, other_eye, _, corner, other_corner = face.landmarks
+    right, down = corner + other_corner - eye - other_eye
     return math.atan2(-right, down)
 
 
@@ -47,11 +48,13 @@ def crop_from_patch(centre: Array, extent: float | Array, size: int, roll: float
     `extent` is the side, or the width and height, that the patch covers in the crop. `roll` is
     the clockwise angle, in radians, that the patch undoes.
     """
-    cos, sin = math.cos(roll), math.sin(roll)
-    warp = np.empty((2, 3))
-    warp[:, :2] = np.array([[cos, -sin], [sin, cos]]) * (extent / size)
-    warp[:, 2] = centre - (warp[:, 0] + warp[:, 1]) * ((size - 1) / 2)
-    return warp
+    # Plain floats, because this runs several times for each face in each frame.
+    width, height = extent.tolist() if isinstance(extent, np.ndarray) else (extent, extent)
+    cos, sin, middle = math.cos(roll) / size, math.sin(roll) / size, (size - 1) / 2
+    rows = ((cos * width, -sin * height), (sin * width, cos * height))
+    return np.array(
+        [(a, b, at - (a + b) * middle) for (a, b), at in zip(rows, centre.tolist(), strict=True)]
+    )
 
 
 def cut_patch(
@@ -59,7 +62,8 @@ def cut_patch(
 ) -> Image:
     """The patch that `crop_from_patch` describes."""
     # Interpolation alone would alias where it shrinks by much, so sample finely and average.
-    fine = size if np.max(extent) < 1.5 * size else 2 * size
+    longest = max(extent.tolist()) if isinstance(extent, np.ndarray) else extent
+    fine = size if longest < 1.5 * size else 2 * size
     patch = cv2.warpAffine(
         crop,
         crop_from_patch(centre, extent, fine, roll),

@@ -13,9 +13,9 @@ from vfoa_ros.perception.face_change import ChangeWatch
 from vfoa_ros.perception.face_patches import box_centre, box_side, cut_patch, gray, usable_face
 from vfoa_ros.perception.head_pose_behind import BEHIND_ERROR_DEG, direction_from_behind
 from vfoa_ros.perception.head_pose_correction import CORRECTIONS
-from vfoa_ros.perception.head_pose_networks import create_head_network
+from vfoa_ros.perception.head_pose_networks import HeadReading, create_head_network
 
-_CHANGE_THRESHOLD = 0.15
+_CHANGE_THRESHOLD = 0.18
 _FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 9.0, 12.0
 
 
@@ -26,6 +26,7 @@ class _Head:
     watch: ChangeWatch = field(default_factory=lambda: ChangeWatch(_CHANGE_THRESHOLD))
     ray_from_head: Array = field(default_factory=lambda: np.eye(3))
     error_deg: float = 0.0
+    reading: HeadReading | None = None
 
 
 class HeadPoseStage:
@@ -54,7 +55,7 @@ class HeadPoseStage:
         picture = gray(cut_patch(face.crop, box_centre(face), 0.8 * box_side(face), 20))
         if not head.watch.is_due(picture, stamp_ns):
             return
-        reading = self._network.read(face)
+        reading = head.reading = self._network.read(face, stamp_ns, head.reading)
         forward = self._correction.apply(reading.forward)
         head.ray_from_head = head_rotation(forward, reading.down)
         usual = np.interp(forward[2], (-1, 0), (_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG))

@@ -11,9 +11,8 @@ import numpy as np
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.perception.face_angles import facing, turn_and_lift_deg
 
-_TURNS_READ_DEG = (0.0, 25.0, 45.0, 60.0, 90.0, 180.0)
 # On sharp video a full profile already reads as about 90°, so there the correction has faded.
-PROFILE_DEG = 95.0
+_PROFILE_DEG = 95.0
 _LIFT_SCALE_DEG = 12.0
 
 
@@ -21,20 +20,22 @@ _LIFT_SCALE_DEG = 12.0
 class Correction:
     """Both corrections are bounded, so a pose outside the fitted range keeps its own size."""
 
-    turns_deg: tuple[float, float, float]
-    """The true turns behind readings of 25°, 45° and 60°."""
+    turns_read_deg: tuple[float, ...]
+    turns_deg: tuple[float, ...]
+    """The true turns behind those readings."""
     lift_gain_deg: float
     """The most that is added to a nod."""
     lift_offset_deg: float
 
     def apply(self, forward: Vector) -> Vector:
         turn, lift = turn_and_lift_deg(forward)
-        size = np.interp(abs(turn), _TURNS_READ_DEG, (0.0, *self.turns_deg, PROFILE_DEG, 180.0))
+        read, true = (0, *self.turns_read_deg, 90, 180), (0, *self.turns_deg, _PROFILE_DEG, 180)
+        size = np.interp(abs(turn), read, true)
         lift += self.lift_offset_deg + self.lift_gain_deg * math.tanh(lift / _LIFT_SCALE_DEG)
         return facing(math.copysign(size, turn), min(max(lift, -89.0), 89.0))
 
 
 CORRECTIONS = {
-    "default": Correction((30.4, 59.3, 84.0), 11.6, 5.3),
-    "mediapipe": Correction((30.0, 65.0, 90.0), 11.0, 3.0),
+    "default": Correction((25, 45, 60), (30.4, 59.3, 84.0), 11.6, 5.3),
+    "mediapipe": Correction((25, 40, 52), (29.9, 58.5, 82.6), 12.7, 4.1),
 }

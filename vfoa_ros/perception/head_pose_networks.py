@@ -27,6 +27,21 @@ from vfoa_ros.perception.pixels import Image
 # A wider view than the makers' demos take. Both networks read profiles better with it.
 _EXTENT_PER_BOX = 1.35
 _INTEL_SHARE = 0.25
+# What Intel's network adds is mostly a trait of the face, so it is kept while the pose is similar.
+_OPINION_HOLDS_NS, _OPINION_HOLDS_DEG = 1_000_000_000, 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Opinion:
+    """What Intel's network added to one of FSA-Net's directions."""
+
+    stamp_ns: int
+    of: Vector
+    shift: Vector
+
+    def holds_for(self, forward: Vector, stamp_ns: int) -> bool:
+        is_recent = 0 < stamp_ns - self.stamp_ns < _OPINION_HOLDS_NS
+        return is_recent and bool(angle_deg(forward, self.of) < _OPINION_HOLDS_DEG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +53,12 @@ class HeadReading:
     """Toward the chin."""
     doubt_deg: float
     """How far the evidence contradicts itself."""
+    opinion: _Opinion | None = None
 
 
 class HeadNetwork(Protocol):
-    def read(self, face: Face) -> HeadReading: ...
+    def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
+        """`last` is the previous reading of the same face, which may save work."""
 
 
 def create_head_network(settings: PerceptionSettings) -> HeadNetwork:
@@ -59,15 +76,16 @@ class HeadEnsemble:
         self._fsanet = open_onnx(weights_path("fsanet-var-iter-688590.onnx"), provider)
         self._intel = open_intel(INTEL_HEAD_POSE, provider)
 
-    def read(self, face: Face) -> HeadReading:
+    def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
         patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * box_side(face), 64)
         direct, mirrored = self._fsanet_axes(patch), self._fsanet_axes(flipped(patch)) * MIRROR
         forward, down = unit(direct + mirrored)
-        return HeadReading(
-            unit((1 - _INTEL_SHARE) * forward + _INTEL_SHARE * self._intel_forward(face)),
-            down,
-            float(angle_deg(direct[0], mirrored[0])),
-        )
+        opinion = last.opinion if last else None
+        if opinion is None or not opinion.holds_for(forward, stamp_ns):
+            shift = _INTEL_SHARE * (self._intel_forward(face) - forward)
+            opinion = _Opinion(stamp_ns, forward, shift)
+        doubt_deg = float(angle_deg(direct[0], mirrored[0]))
+        return HeadReading(unit(forward + opinion.shift), down, doubt_deg, opinion)
 
     def _fsanet_axes(self, patch: Image) -> Array:
         """Forward and down. Its yaw is toward the image's left and its pitch upward."""
@@ -98,10 +116,13 @@ class MeshHead:
     def __init__(self) -> None:
         self._network = MeshNetwork()
 
-    def read(self, face: Face) -> HeadReading:
-        meshes = [self._network.read(face, mirrored) for mirrored in (False, True)]
-        doubt_deg = float(angle_deg(meshes[0].forward, meshes[1].forward))
-        if not all(mesh.is_face for mesh in meshes):
+    def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
+        # The network always sees the nose on the same side, so mirror images agree.
+        mirrored = bool(face.landmarks[2, 0] > face.landmarks[:2, 0].mean())
+        # BlazeFace's box frames a profile badly, so the first mesh only finds the face.
+        rough = self._network.read(face, mirrored)
+        mesh = self._network.read(face, mirrored, rough)
+        doubt_deg = float(angle_deg(rough.forward, mesh.forward))
+        if not mesh.is_face:
             doubt_deg += self._DOUBT_OF_REJECTED_MESH_DEG
-        forward = unit(meshes[0].forward + meshes[1].forward)
-        return HeadReading(forward, unit(meshes[0].down + meshes[1].down), doubt_deg)
+        return HeadReading(mesh.forward, mesh.down, doubt_deg)

@@ -21,7 +21,7 @@ from vfoa_ros.models.gaze360_files import IMAGE_SHAPE, SEQUENCE_SHAPE, gaze360_p
 
 _MAX_CHECKPOINT_BYTES = 1_000_000_000
 _FEATURES = SEQUENCE_SHAPE[2]
-# PyTorch stacks an LSTM's gates as input, forget, cell, output; ONNX as input, output, forget, cell.
+# PyTorch stacks the gates as input, forget, cell, output; ONNX as input, output, forget, cell.
 _ONNX_GATE_ORDER = [0, 3, 1, 2]
 
 _Tensors = Mapping[str, NDArray[np.float32]]

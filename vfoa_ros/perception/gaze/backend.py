@@ -17,6 +17,7 @@ class FaceView:
     face: Face
     position: Vector
     """The point between the eyes, in the camera's frame."""
+    camera_from_ray: Array
     ray_from_head: Array
 
     @property

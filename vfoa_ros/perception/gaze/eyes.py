@@ -2,14 +2,17 @@
 
 import numpy as np
 
+from vfoa_ros.core.tracks import Face
 from vfoa_ros.perception.face_angles import turn_and_lift_deg
 from vfoa_ros.perception.face_change import ChangeWatch
 from vfoa_ros.perception.face_patches import box_side, cut_patch, face_roll, gray
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 from vfoa_ros.perception.gaze.visibility import facing_share, open_share, size_share
+from vfoa_ros.perception.pixels import Image
 
-_EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.2, 0.3
+_EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.25, 0.4
+_EYES_PER_BOX, _LIPS_PER_BOX = np.array([0.55, 0.14]), 0.28
 _MAX_MESH_TURN_DEG = 95.0
 
 
@@ -33,19 +36,12 @@ class Eyes:
             self.in_view, self.reading, self.mouth_opening = 0.0, None, None
             self._eye_watch.forget()
             return
-        side, roll = box_side(face), face_roll(face)
-        eyes, lips = (
-            gray(cut_patch(face.crop, points.mean(axis=0), side * np.array(extent), size, roll))
-            for points, extent, size in (
-                (face.landmarks[:2], (0.55, 0.14), 24),
-                (face.landmarks[3:], (0.3, 0.25), 12),
-            )
-        )
         facing = facing_share(turn_deg)
-        eyes_are_due = facing > 0 and self._eye_watch.is_due(eyes, view.stamp_ns)
         if facing == 0:
             self.in_view, self.reading = 0.0, None
             self._eye_watch.forget()
+        eyes_are_due = facing > 0 and self._eye_watch.is_due(_eye_picture(face), view.stamp_ns)
+        lips = _lip_picture(face)
         if not (eyes_are_due or self._lip_watch.is_due(lips, view.stamp_ns)):
             return
         # The network always sees the face turned to the same side, so mirror images agree.
@@ -63,3 +59,13 @@ class Eyes:
             self.open = open_share(view.face, mesh, turn_deg, self._iris_network)
         if self.open > 0 and self._backend is not None:
             self.reading = self._backend.read_eyes(view, mesh)
+
+
+def _eye_picture(face: Face) -> Image:
+    centre = (face.landmarks[0] + face.landmarks[1]) / 2
+    return gray(cut_patch(face.crop, centre, box_side(face) * _EYES_PER_BOX, 24, face_roll(face)))
+
+
+def _lip_picture(face: Face) -> Image:
+    centre = (face.landmarks[3] + face.landmarks[4]) / 2
+    return gray(cut_patch(face.crop, centre, box_side(face) * _LIPS_PER_BOX, 12))

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector, angle_deg, camera_from_ray, cross, unit
+from vfoa_ros.core.geometry import Array, Vector, angle_deg, cross, unit
 from vfoa_ros.models.runtime import open_onnx
 from vfoa_ros.perception.face_angles import MIRROR, turn_and_lift_deg
 from vfoa_ros.perception.face_patches import flipped, gray
@@ -51,11 +51,10 @@ class GazeNet:
         self._image, self._channels = images[0]
 
     def read_eyes(self, view: FaceView, mesh: Mesh) -> GazeReading:
-        to_camera = camera_from_ray(view.position)
         directions = []
         for side in (0, 1):
             patch, normal_from_camera = normalised_eye(view, mesh, side)
-            normal_from_ray = normal_from_camera @ to_camera
+            normal_from_ray = normal_from_camera @ view.camera_from_ray
             head = normal_from_ray @ view.head
             # These networks know only a person's left eye, which is at the image's right.
             if side == 0:
@@ -84,7 +83,7 @@ def normalised_eye(view: FaceView, mesh: Mesh, side: int) -> tuple[Image, Array]
     eye = depth_m * np.append((mesh.eye_centres[side, :2] - centre) / focal, 1.0)
 
     z = unit(eye)
-    y = unit(cross(z, camera_from_ray(view.position) @ view.ray_from_head[:, 0]))
+    y = unit(cross(z, view.camera_from_ray @ view.ray_from_head[:, 0]))
     normal_from_camera = np.stack([cross(y, z), y, z])
     zoom = _FOCAL_PX * np.linalg.norm(eye) / _DISTANCE_M
     patch_from_normal = np.array(

@@ -4,36 +4,36 @@ import math
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, unit
+from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.tracks import Face
-from vfoa_ros.perception.face_angles import rolled
+from vfoa_ros.perception.face_angles import facing, rolled, turn_and_lift_deg
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
-from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh
+from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 
 # The iris turns about a point 10.5 mm behind it, and the eyes are 63 mm apart.
 _RADIUS_PER_EYE_DISTANCE = 10.5 / 63
-# The corners lie in front of that point and below it. `benchmarks/perception_fit.py` fits these.
-_HEAD_GAINS = (1.0, 1.19)
-_RESTING_DROP = 0.06
-_FRONTAL_ERROR_DEG = 8.0
+# A level iris sits above the line of the corners. `benchmarks/perception_fit.py` fits this.
+_LEVEL_LIFT_DEG = 8.2
+_FRONTAL_ERROR_DEG = 10.0
 
 
 class IrisGaze:
     def __init__(self) -> None:
-        self._network = IrisNetwork()
+        self._mesh_network, self._iris_network = MeshNetwork(), IrisNetwork()
 
     def read_eyes(self, view: FaceView, mesh: Mesh) -> GazeReading:
-        shifts = self.iris_shifts(view.face, mesh)
-        head = rolled(mesh.forward, -mesh.roll)[:2]
-        x, y = shifts.mean(axis=0) + head * _HEAD_GAINS + (0.0, _RESTING_DROP)
-        upright = unit([x, y, -math.sqrt(max(1 - x * x - y * y, 0.0))])
-        doubt_deg = math.degrees(math.dist(*shifts)) / 4
-        error_deg = math.hypot(_FRONTAL_ERROR_DEG, doubt_deg, 10 * head[0])
-        return GazeReading(rolled(upright, mesh.roll), error_deg)
+        head_turn = turn_and_lift_deg(view.head)[0]
+        # A degree is a third of a pixel of eye corner, so frame the face as well as can be.
+        mesh = self._mesh_network.read(view.face, head_turn > 0, rough=mesh)
+        angles = self.eye_angles_deg(view.face, mesh)
+        turn, lift = angles.mean(axis=0)
+        error_deg = math.hypot(_FRONTAL_ERROR_DEG, math.dist(*angles) / 4, 0.15 * head_turn)
+        return GazeReading(rolled(facing(turn, lift - _LEVEL_LIFT_DEG), mesh.roll), error_deg)
 
-    def iris_shifts(self, face: Face, mesh: Mesh) -> Array:
-        """(2, 2): each iris from the middle of its corners, in eyeball radii, with roll undone."""
-        centres = np.array([self._network.read(face, mesh, side).centre for side in (0, 1)])
+    def eye_angles_deg(self, face: Face, mesh: Mesh) -> Array:
+        """(2, 2): each eye's turn and lift, with roll undone, as the head's plus the iris's."""
+        centres = np.array([self._iris_network.read(face, mesh, side).centre for side in (0, 1)])
         cos, sin = math.cos(mesh.roll), math.sin(mesh.roll)
-        upright = (centres - mesh.eye_centres[:, :2]) @ np.array([[cos, -sin], [sin, cos]])
-        return np.asarray(upright / (_RADIUS_PER_EYE_DISTANCE * mesh.eye_distance))
+        right_and_up = (centres - mesh.eye_centres[:, :2]) @ np.array([[cos, sin], [sin, -cos]])
+        in_head = np.degrees(right_and_up / (_RADIUS_PER_EYE_DISTANCE * mesh.eye_distance))
+        return np.asarray(in_head + turn_and_lift_deg(rolled(mesh.forward, -mesh.roll)))

@@ -38,6 +38,8 @@ class Mesh:
     forward: Vector
     down: Vector
     lip_gap: float
+    outline: Array
+    """(2, 2): the top left and the bottom right of all the points."""
     is_face: bool
 
     @cached_property
@@ -105,11 +107,18 @@ class MeshNetwork(_LandmarkNetwork):
     def __init__(self) -> None:
         super().__init__("face_landmark.tflite")
 
-    def read(self, face: Face, mirrored: bool) -> Mesh:
-        """With `mirrored`, the network sees the mirror image; the result is the true face's."""
-        (flat, logit), warp = self._run(
-            face.crop, box_centre(face), 1.4 * box_side(face), face_roll(face), mirrored
-        )
+    def read(self, face: Face, mirrored: bool, rough: Mesh | None = None) -> Mesh:
+        """With `mirrored`, the network sees the mirror image; the result is the true face's.
+
+        A `rough` mesh frames the face in place of the detector's box.
+        """
+        if rough is None:
+            region = box_centre(face), 1.4 * box_side(face), face_roll(face)
+        else:
+            side = float(np.ptp(rough.outline, axis=0).max())
+            roll = math.atan2(-rough.down[0], rough.down[1])
+            region = rough.outline.mean(axis=0), 1.5 * side, roll
+        (flat, logit), warp = self._run(face.crop, *region, mirrored)
         points = _in_crop(flat, warp)
         sides = slice(None, None, -1 if mirrored else 1)
         left, right = points[_SIDE_POINTS[sides]].sum(axis=1)
@@ -119,6 +128,7 @@ class MeshNetwork(_LandmarkNetwork):
             forward=unit(cross(down, right - left)),
             down=down,
             lip_gap=math.dist(*points[_LIP_POINTS]),
+            outline=np.stack([points[:, :2].min(axis=0), points[:, :2].max(axis=0)]),
             is_face=bool(logit[0] > 0),
         )
 

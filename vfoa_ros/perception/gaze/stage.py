@@ -74,7 +74,7 @@ class GazeStage:
         error_deg = share * reading.error_deg + (1 - share) * person.gaze_error_deg
         if not math.isfinite(gaze.sum() + error_deg):
             return person
-        return replace(person, gaze=camera_from_ray(view.position) @ gaze, gaze_error_deg=error_deg)
+        return replace(person, gaze=view.camera_from_ray @ gaze, gaze_error_deg=error_deg)
 
 
 def face_view(track: Track, stamp_ns: int) -> FaceView | None:
@@ -82,8 +82,8 @@ def face_view(track: Track, stamp_ns: int) -> FaceView | None:
     face, position, rotation = usable_face(track), track.person.position, track.camera_from_head
     if face is None or position is None or rotation is None or not np.isfinite(rotation).all():
         return None
-    ray_from_head = camera_from_ray(position).T @ rotation
-    return FaceView(track.person.name, stamp_ns, face, position, ray_from_head)
+    to_camera = camera_from_ray(position)
+    return FaceView(track.person.name, stamp_ns, face, position, to_camera, to_camera.T @ rotation)
 
 
 def _following_head(person: Person) -> Person:

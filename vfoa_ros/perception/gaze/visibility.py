@@ -12,10 +12,10 @@ from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, lid_opening
 
 # Each pair is where the eyes count for nothing, and where they count in full.
 _TURN_DEG = (80.0, 50.0)
-_EYE_DISTANCE_PX = (10.0, 18.0)
+_EYE_DISTANCE_PX = (9.0, 16.0)
 _LID_OPENING = (0.14, 0.22)
 _IRIS_CONTRAST = (0.07, 0.12)
-_BRIGHTNESS = (0.3, 0.45)
+_BRIGHTNESS = (0.36, 0.48)
 # The mesh barely closes its lids in a blink, so only this wide an opening is taken on its word.
 _SURELY_OPEN = 0.33
 _FAR_EYE_HIDDEN_DEG = 35.0

@@ -1,23 +1,18 @@
-"""The speech stage on a dialogue that espeak-ng speaks, and mouth movement in real videos.
+"""The speech stage on a dialogue that espeak-ng speaks.
 
-Usage: python benchmarks/speech.py [VIDEO...]
+Usage: python benchmarks/speech.py
 """
 
 import io
 import subprocess
-import sys
 import wave
-from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.perception.speech import SOUND_TRACK, SpeechStage
-from vfoa_ros.perception.speech_mouths import MOVING, Mouths
 from vfoa_ros.perception.speech_text import speaking_time_s
 
 RATE, FRAME = 22050, 735
@@ -68,7 +63,7 @@ def heard(channels: Array) -> Array:
     return np.array(results).T
 
 
-def print_voices() -> None:
+def main() -> None:
     rng = np.random.default_rng(0)
     sound, truth = dialogue(rng)
     print("| each microphone hears the other speaker | alone | both | only the other | nobody |")
@@ -83,27 +78,8 @@ def print_voices() -> None:
         ]
         print(f"| {label} | " + " | ".join(f"{result[case].mean():.2f}" for case in cases) + " |")
     errors = [speaking_time_s(text) * RATE / len(say(text, "en")) - 1 for text in SENTENCES]
-    print(f"\nSentence length against espeak-ng: {min(errors):+.0%} to {max(errors):+.0%}\n")
-
-
-def print_mouths(video: Path) -> None:
-    from vfoa_ros.perception.pipeline import perceive
-    from vfoa_ros.sources.opening import open_source
-
-    mouths, movements = Mouths(), defaultdict(list)
-    for *_, snapshot in perceive(open_source(video), Scene(), PerceptionSettings()):
-        mouths.observe(snapshot)
-        for person in snapshot.people:
-            if (movement := mouths.movement(person.name)) is not None:
-                movements[person.name].append(movement)
-    for name, values in movements.items():
-        print(
-            f"{video.name} {name}: median movement {np.median(values):.3f}, "
-            f"moving in {np.mean(np.array(values) >= MOVING):.0%} of {len(values)} frames"
-        )
+    print(f"\nSentence length against espeak-ng: {min(errors):+.0%} to {max(errors):+.0%}")
 
 
 if __name__ == "__main__":
-    print_voices()
-    for argument in sys.argv[1:]:
-        print_mouths(Path(argument))
+    main()

@@ -138,8 +138,10 @@ def test_a_lapel_microphone_that_overhears_the_other_speaker_stays_silent():
 
 
 def test_a_quiet_speaker_is_heard_while_a_loud_one_speaks():
-    heard = listen(SpeechStage(Scene(voices=LAPELS)), [0.25 * voice(4), voice(4, seed=2)])
-    assert np.mean(heard["child"][10:]) > 0.8
+    quiet, loud = 0.25 * voice(4), voice(4, seed=2)
+    alone = listen(SpeechStage(Scene(voices=LAPELS)), [quiet, 0 * loud])
+    heard = listen(SpeechStage(Scene(voices=LAPELS)), [quiet, loud])
+    assert sum(heard["child"]) > 0.9 * sum(alone["child"]) > 50
     assert all(heard["therapist"][10:])
 
 
@@ -149,7 +151,7 @@ def test_a_quiet_speaker_is_heard_while_a_loud_one_speaks():
         (talking, gaping, (True, False)),
         (gaping, talking, (False, True)),
         (talking, talking, (True, True)),
-        (gaping, gaping, (False, False)),
+        (gaping, gaping, (None, None)),
         (gaping, hidden, (False, True)),
         (talking, hidden, (True, None)),
         (hidden, hidden, (None, None)),

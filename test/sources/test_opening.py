@@ -26,6 +26,7 @@ def test_a_url_is_refused_without_being_opened(scheme, form):
     ("name", "text"),
     [
         ("notes.txt", "not a video"),
+        ("face.JPG", "vfoa faces"),
         ("old.bag", "rosbags-convert"),
         ("x.mcap", "not an MCAP"),
         ("x.db3", "not a rosbag"),

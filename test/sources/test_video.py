@@ -31,6 +31,11 @@ def test_uneven_frames_keep_their_times_counted_from_the_first(tmp_path, suffix)
     assert source.warnings == []
 
 
+def test_an_avi_whose_pictures_are_stored_out_of_order_is_on_time(tmp_path):
+    frames = open_source(write_video(tmp_path / "v.avi", EVEN_MS))
+    assert [frame.stamp_ns for frame in frames] == [time_ms * 10**6 for time_ms in EVEN_MS]
+
+
 @pytest.mark.parametrize("degrees", [0, 90, 180, -90])
 def test_a_phone_video_comes_out_upright(tmp_path, degrees):
     stored = np.ascontiguousarray(np.rot90(marked_picture(), -degrees // 90))

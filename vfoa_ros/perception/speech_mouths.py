@@ -10,7 +10,7 @@ from vfoa_ros.core.records import Snapshot
 _WINDOW_NS = 700_000_000
 _MIN_SAMPLES = 4
 # As a share of the distance between the eyes. Landmarks on a still mouth tremble by less.
-MOVING = 0.015
+_MOVING = 0.015
 # A second mouth that moves nearly as much speaks too.
 _AS_MUCH = 0.7
 
@@ -31,7 +31,7 @@ class Mouths:
             while openings and openings[0][0] <= now_ns - _WINDOW_NS:
                 openings.popleft()
 
-    def movement(self, name: str) -> float | None:
+    def _movement(self, name: str) -> float | None:
         """The mean deviation of the opening: a mouth that stays open has none. None if hidden."""
         openings = [opening for _, opening in self._openings.get(name, ())]
         if len(openings) < _MIN_SAMPLES:
@@ -41,15 +41,16 @@ class Mouths:
 
     def attribute(self, names: Collection[str], explained: bool) -> dict[str, bool | None]:
         """Who of `names` speaks, given a voice. `explained`: another is known to be speaking."""
-        movements = {name: self.movement(name) for name in names}
+        movements = {name: self._movement(name) for name in names}
         seen = {name: movement for name, movement in movements.items() if movement is not None}
         hidden = [name for name in names if name not in seen]
         most = max(seen.values(), default=0.0)
-        if len(names) == 1 and not explained:
-            return dict.fromkeys(names, True)
+        if not explained and (len(names) == 1 or (most < _MOVING and not hidden)):
+            # Several still mouths may just be too small to read, so the voice could be anyone's.
+            return dict.fromkeys(names, True if len(names) == 1 else None)
         speaking: dict[str, bool | None] = {
-            name: movement >= max(MOVING, _AS_MUCH * most) for name, movement in seen.items()
+            name: movement >= max(_MOVING, _AS_MUCH * most) for name, movement in seen.items()
         }
         # With every visible mouth still, a voice must be that of the only one who cannot be seen.
-        by_elimination = len(hidden) == 1 and most < MOVING and not explained
+        by_elimination = len(hidden) == 1 and most < _MOVING and not explained
         return speaking | dict.fromkeys(hidden, True if by_elimination else None)

@@ -128,6 +128,8 @@ def decode_camera(message: Any, rectified: bool = False) -> Camera:
 
 def _distortion(message: Any) -> tuple[float, ...]:
     coefficients = [float(value) for value in message.d][:8]
+    if not all(abs(value) < 1e6 for value in coefficients):
+        raise InputError("camera_info has invalid distortion. Calibrate the camera.")
     if message.distortion_model in ("equidistant", "fisheye"):
         return _rational_from_fisheye(coefficients[:4])
     return (*coefficients, *[0.0] * (8 - len(coefficients))) if any(coefficients) else ()
@@ -138,8 +140,6 @@ def _rational_from_fisheye(coefficients: list[float]) -> tuple[float, ...]:
     angle = np.radians(np.linspace(1, 65, 65))
     radius = np.tan(angle)
     bent = angle * (1 + sum(k * angle ** (2 * n) for n, k in enumerate(coefficients, start=1)))
-    if not np.isfinite(bent).all():
-        raise InputError("camera_info has invalid distortion. Calibrate the camera.")
     scale, powers = bent / radius, radius[:, None] ** [2, 4, 6]
     terms = np.hstack([powers, -scale[:, None] * powers])
     k1, k2, k3, k4, k5, k6 = np.linalg.lstsq(terms, scale - 1, rcond=None)[0].tolist()

@@ -6,11 +6,13 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
+from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_IMAGE_PIXELS
+from vfoa_ros.sources.stamps import RisingStamps
 
 # FFmpeg goes by content, and would follow a playlist named .mp4 to other files or to the network.
 _OPTIONS = {
@@ -59,3 +61,29 @@ def packets(
         yield from container.demux(streams)
     except (av.FFmpegError, IndexError):  # PyAV raises the latter when damage invents a stream.
         on_damage()
+
+
+class PictureClock:
+    """Rising stamps for decoded pictures, also where the file gives no times or bad ones."""
+
+    def __init__(self, container: InputContainer, stream: Stream, period_ns: int) -> None:
+        self._stream = stream
+        # These store times only in the order of decoding, which runs a few pictures late.
+        self._by_decoding = container.format.name in ("avi", "asf")
+        self._origin_ns = origin_ns(container)
+        self._step_ns = period_ns
+        self._last_ns: int | None = None
+        self._stamps = RisingStamps()
+
+    def stamp_ns(self, picture: VideoFrame) -> int:
+        ticks = picture.dts if self._by_decoding else picture.pts
+        if ticks is None:
+            stated_ns = 0 if self._last_ns is None else self._last_ns + self._step_ns
+        else:
+            if self._by_decoding and self._last_ns is None:
+                self._origin_ns = ticks_ns(ticks, self._stream)
+            stated_ns = ticks_ns(ticks, self._stream) - self._origin_ns
+        if self._last_ns is not None and stated_ns > self._last_ns:
+            self._step_ns = stated_ns - self._last_ns
+        self._last_ns = stated_ns
+        return self._stamps.next(stated_ns, stated_ns)

@@ -66,6 +66,8 @@ def _open_file(path: Path, hfov_deg: float | None, topics: CameraTopics | None) 
         raise InputError(
             f"{path} is a ROS 1 bag. Convert it: rosbags-convert --src {path} --dst FOLDER"
         )
+    if path.suffix.lower() in (".jpg", ".jpeg", ".png"):
+        raise InputError(f"{path} is a photo, not a recording. Use `vfoa faces` on it.")
     if path.name == "metadata.yaml":
         path = path.parent
     if path.is_dir() or path.suffix.lower() in (".mcap", ".db3", ".zstd"):

@@ -32,7 +32,10 @@ def decode_picture(data: bytes | memoryview, flags: int, name: str) -> NDArray[A
     except (OSError, ValueError):
         raise _unreadable(name) from None
     check_image_size(name, *size)
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    except cv2.error:
+        pixels = None
     if pixels is None:
         raise _unreadable(name)
     return np.asarray(pixels)

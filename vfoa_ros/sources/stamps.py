@@ -50,7 +50,7 @@ class RisingStamps:
 
     def _bridge_ns(self, stamp_ns: int, arrival_ns: int) -> int:
         between_arrivals = arrival_ns - self._last_arrival_ns
-        if 0 < between_arrivals <= _MAX_GAP_NS:
+        if arrival_ns != stamp_ns and 0 < between_arrivals <= _MAX_GAP_NS:
             return between_arrivals
         assert self._last_ns is not None
         slipped = abs(stamp_ns + self._offset_ns - self._last_ns) <= 3 * self._period_ns

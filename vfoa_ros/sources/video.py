@@ -18,9 +18,8 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import Vector
-from vfoa_ros.sources.media_file import origin_ns, packets, picture_stream, ticks_ns
+from vfoa_ros.sources.media_file import PictureClock, origin_ns, packets, picture_stream, ticks_ns
 from vfoa_ros.sources.source import Source, check_duration, check_image_size
-from vfoa_ros.sources.stamps import RisingStamps
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # Containers round their duration, and count the last frame's own length in it.
@@ -61,8 +60,9 @@ class VideoSource(Source):
             raise InputError(f"{self.name} has no picture that can be decoded. Give a video.")
         check_image_size(self.name, stream.width, stream.height)
         check_duration(self.name, (self._container.duration or 0) / av.time_base)
-        # This already is a thread of its own, and FFmpeg's would only add to the total work.
-        stream.codec_context.thread_count = 1
+        # Up to 1080p, one thread outruns the models, and more would only add to the total work.
+        stream.codec_context.thread_count = 1 if stream.width * stream.height <= 1920 * 1080 else 0
+        stream.codec_context.thread_type = "AUTO"
         return stream
 
     def _stated_duration_s(self) -> float:
@@ -78,20 +78,15 @@ class VideoSource(Source):
         return max(0.0, end_s - origin_ns(self._container) / 1e9)
 
     def _frames(self) -> Generator[Frame, None, None]:
-        stamps, origin = RisingStamps(), origin_ns(self._container)
-        stamp_ns, length_ns = None, 0
+        clock, end_s = PictureClock(self._container, self._stream, self._period_ns), None
         for picture, depth, up in self._captures():
-            if picture.pts is not None:
-                stated_ns = ticks_ns(picture.pts, self._stream) - origin
-            else:
-                stated_ns = 0 if stamp_ns is None else stamp_ns + self._period_ns
-            stamp_ns = stamps.next(stated_ns, stated_ns)
-            length_ns = max(self._period_ns, ticks_ns(picture.duration, self._stream))
-            color = self._upright(picture)
+            stamp_ns, color = clock.stamp_ns(picture), self._upright(picture)
+            end_s = (
+                stamp_ns + max(self._period_ns, ticks_ns(picture.duration, self._stream))
+            ) / 1e9
             yield Frame(stamp_ns, color, self._camera(color.shape[1], color.shape[0]), depth, up)
-        if stamp_ns is None:
+        if end_s is None:
             raise InputError(f"No picture of {self.name} can be decoded. Check that it plays.")
-        end_s = (stamp_ns + length_ns) / 1e9
         if end_s < self._duration_s - _DURATION_SLACK_S:
             self.warn(
                 f"The video is cut short: it ends at {end_s:.1f} of {self._duration_s:.1f} s."

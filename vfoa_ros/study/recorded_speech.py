@@ -66,14 +66,16 @@ def _bag_inputs(stage: SpeechStage, path: Path, scene: Scene, first_ns: int, war
             for topic in bag.topics.values()
             if topic.type == "std_msgs/msg/Bool" and (match := _STATUS_TOPIC.search(topic.name))
         }
-        sentences: dict[str, str] = {}
+        sentences = {
+            found: name
+            for name, topic in scene.text_topics().items()
+            if (found := _find(bag, topic, ["std_msgs/msg/String"]))
+        }
         sounds: dict[str, tuple[str, AudioDecoder]] = {}
         for name, voice in scene.voices.items():
-            if text := _find(bag, voice.text_topic, ["std_msgs/msg/String"]):
-                sentences[text] = name
             if voice.audio_topic and (sound := _find(bag, voice.audio_topic, AUDIO_TYPES)):
                 sounds[sound] = voice.audio_topic, AudioDecoder(voice.sample_rate, voice.channels)
-            elif not text and name not in statuses.values():
+            elif name not in (*statuses.values(), *sentences.values()):
                 warn(f"The bag holds nothing on the voice of '{name}'.")
         topics = [*statuses, *sentences, *sounds]
         shift_ns = _clock_shift_ns(bag, first_ns) if topics else 0

@@ -13,7 +13,7 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_DURATION_S, MAX_TABLE_BYTES
 from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
-from vfoa_ros.study.cells import MISSING, parse_seconds, spellings
+from vfoa_ros.study.cells import MISSING, spellings
 from vfoa_ros.study.tables import Table, read_table
 
 _NO_SUBJECT = "No focal subject"
@@ -31,7 +31,7 @@ _ALIASES = {
     "behaviour": "behavior",
     **dict.fromkeys(["modifiers", "modifier_1", "modifier_#1"], "modifier"),
 }
-_OFFSET_ABOVE_TABLE = re.compile(r'^"?Time offset \(s\)"?[,;\t]"?(-?\d+(?:[.,]\d+)?)', re.MULTILINE)
+_OFFSET_ABOVE_TABLE = re.compile(r'(?i)Time offset \(s\)[",;|\t ]+(-?\d+(?:[.,]\d+)?)')
 
 
 class _Event(NamedTuple):
@@ -149,4 +149,4 @@ def _offset_s(table: Table) -> float:
     if "time_offset_s" in table:
         return float(np.nan_to_num(_times(table, "time_offset_s")[:1]).sum())
     above = _OFFSET_ABOVE_TABLE.search(read_text(table.path, MAX_TABLE_BYTES))
-    return parse_seconds(above[1].replace(",", "."), ".") if above else 0.0
+    return float(above[1].replace(",", ".")) if above else 0.0

@@ -9,7 +9,7 @@ from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.cells import spellings
 from vfoa_ros.study.tables import MissingColumnsError, read_table
 
-_NOTES = ("note", "notes", "comment", "comments", "coder", "rater", "frame")
+_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "coder", "rater", "frame")
 
 
 def read_sampled(path: Path) -> list[tuple[str, float, float, str]]:

@@ -104,6 +104,8 @@ def _cause(error: Exception) -> str:
 
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "the server cannot be reached"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the transfer broke off"
     if isinstance(error, OSError):
         return error.strerror or str(error).partition(" for url")[0]
     return "what arrived does not have the published SHA-256"

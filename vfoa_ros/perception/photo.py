@@ -16,8 +16,6 @@ from vfoa_ros.perception.faces.detection import Detection
 from vfoa_ros.perception.faces.finder import FaceFinder, distinct
 from vfoa_ros.perception.people.sighting import Sighting
 
-_LOOKS = 3
-
 
 @lru_cache(maxsize=1)
 def _models(settings: PerceptionSettings) -> tuple[FaceFinder, BlazePose]:
@@ -32,8 +30,8 @@ def tracks_in_photo(frame: Frame, settings: PerceptionSettings, bodies: bool = T
     longest_px = max(frame.color.shape)
     sizes = {min(size, longest_px) for size in (quick_px // 2, thorough_px, 2 * thorough_px)}
     proposals = [face for size in sorted(sizes) for face in finder.sweep(frame.color, size)]
-    faces = finder.confirm(frame.color, distinct(proposals), _LOOKS)
-    faces = [face for face in faces if finder.is_person(face, faces)]
+    faces = finder.confirm(frame.color, distinct(proposals))
+    faces = [finder.steadied(frame.color, face) for face in faces if finder.is_person(face, faces)]
     tracks = []
     for number, face in enumerate(sorted(faces, key=lambda face: -face.size.prod()), start=1):
         keypoints, body = _body(body_model, frame, face) if bodies else (None, None)

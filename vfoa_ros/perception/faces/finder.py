@@ -24,13 +24,15 @@ from vfoa_ros.perception.faces.detection import (
     merged,
 )
 from vfoa_ros.perception.faces.yunet import YuNet
-from vfoa_ros.perception.pixels import Image, cut_out, is_inside
+from vfoa_ros.perception.pixels import Image, cut_out, grid, is_inside
 
 # A window fits a face that is off its centre, or off its size, by less than this share.
 _FIT = 0.15
 _WIDE_LOOK = 1.7
 _MIN_PROPOSAL_SCORE = 0.4
 _MIN_FACE_PX = 12
+_STEADYING_ROUNDS = 3
+_SHIFTS = grid(2, 2) * 0.18
 _TOY_SIZE_RATIO = 0.65
 _MIRRORED_COLUMNS = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
 _X_COLUMNS = [0, 5, 7, 9, 11, 13]
@@ -66,7 +68,7 @@ class FaceFinder:
         }
         again = self.look_at(image, [face.place for face in rough.values()])
         for index, face in zip(rough, again, strict=True):
-            faces[index] = face or faces[index]
+            faces[index] = face or rough[index]
         return faces
 
     def look_at(self, image: Image, places: Sequence[Place]) -> list[Detection | None]:
@@ -94,15 +96,26 @@ class FaceFinder:
             faces.append(face if is_usable else None)
         return faces
 
-    def confirm(
-        self, image: Image, proposals: Sequence[Detection], looks: int = 2
-    ) -> list[Detection]:
+    def confirm(self, image: Image, proposals: Sequence[Detection]) -> list[Detection]:
         """The proposals that are surely faces. Looking again forgets where the sweep's grid lay."""
         faces = list(proposals)
-        for _ in range(looks):
+        for _ in range(2):
             found = self.look_at(image, [face.place for face in faces])
             faces = distinct([face for face in found if face])
         return [face for face in faces if face.score >= self.network.sure_score]
+
+    def steadied(self, image: Image, face: Detection) -> Detection:
+        """The face, measured with care: the mean of shifted looks is free of the network's grid."""
+        for _ in range(_STEADYING_ROUNDS):
+            places = [(face.centre + shift * face.height, face.height) for shift in _SHIFTS]
+            if looks := [look for look in self.look_at(image, places) if look]:
+                face = Detection(
+                    np.mean([look.centre for look in looks], axis=0),
+                    np.mean([look.size for look in looks], axis=0),
+                    np.mean([look.landmarks for look in looks], axis=0),
+                    face.score,
+                )
+        return face
 
     def is_person(self, face: Detection, others: Iterable[Detection]) -> bool:
         """Whether a face that nobody was known to have belongs to a person."""

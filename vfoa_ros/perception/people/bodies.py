@@ -19,13 +19,14 @@ from vfoa_ros.perception.people.subject import Subject
 _MOVING_PERIOD_S, _STILL_PERIOD_S = 0.39, 0.99
 _RUN_PERIOD_S = 0.19
 _SEARCH_PERIOD_S = 0.99
-_EAGER_TRIES = 3
+# A head that may or may not be one gets the faster pace, for this long.
+_EAGER_S = 2.5
 _SURE_SCORE = 0.9
 _COVERED_S = 5.0
 _SAME_HEAD_FACES = 1.0
 # A coat on a chair has a head's outline, but does not stir between two searches.
-_STIR_FACES = 0.03
-_BELIEF_PER_STIR = 0.5
+_STIR_FACES = 0.015
+_BELIEF_PER_STIR = 0.34
 _TARGET_MARGIN = 1.3
 
 
@@ -36,7 +37,6 @@ class Bodies:
         self._targets = scene.placed_targets()
         self._knows_all_targets = len(self._targets) == len(scene.targets)
         self._ran_s = self._searched_s = -math.inf
-        self._at_last_search: dict[Subject, Array] = {}
 
     def run_one(self, frame: Frame, now_s: float, up: Vector) -> None:
         """Do the most urgent job, if one is due."""
@@ -44,9 +44,11 @@ class Bodies:
         is_due = subject is not None and now_s >= max(_due_s(subject), self._ran_s + _RUN_PERIOD_S)
         # At a very low frame rate a search is always due, and must not crowd out the rest.
         may_search = not is_due or self._ran_s > self._searched_s
+        is_eager = any(map(_is_on_trial, self._roster.present))
+        search_period_s = _MOVING_PERIOD_S if is_eager else _SEARCH_PERIOD_S
         if subject and subject.torso.tries == 0:
             self._measure(subject, frame, now_s, up)
-        elif may_search and now_s - self._searched_s >= _SEARCH_PERIOD_S:
+        elif may_search and now_s - self._searched_s >= search_period_s:
             self._search(frame, now_s)
         elif subject and is_due:
             self._measure(subject, frame, now_s, up)
@@ -83,22 +85,12 @@ class Bodies:
             if subject and math.dist(centre, subject.centre) < _SAME_HEAD_FACES * max(
                 height, subject.height
             ):
-                self._confirm(subject, centre, height, now_s)
+                _confirm_outline(subject, centre, height, now_s)
             elif len(present) < MAX_PEOPLE_AT_ONCE and not self._may_be_target(centre, frame):
                 sighting = Sighting(frame, centre, height)
                 newcomer = self._roster.admit(sighting, now_s)
                 newcomer.observe(sighting, now_s)
-                newcomer.outlined_s = now_s
-        self._at_last_search = {subject: subject.centre for subject in self._roster.present}
-
-    def _confirm(self, subject: Subject, centre: Array, height: float, now_s: float) -> None:
-        subject.outlined_s = now_s
-        if subject.sighting is None or subject.sighting.face or subject.torso.is_back_turned(now_s):
-            return
-        before = self._at_last_search.get(subject, subject.centre)
-        if math.dist(before, subject.centre) > _STIR_FACES * subject.height:
-            subject.belief += _BELIEF_PER_STIR
-        _pull_toward(subject, centre, height)
+                newcomer.outlined_s, newcomer.outlined_at = now_s, centre
 
     def _may_be_target(self, pixel: Array, frame: Frame) -> bool:
         """From behind, a humanoid robot passes for a person, who would draw the looks meant for it."""
@@ -113,13 +105,27 @@ class Bodies:
         )
 
 
+def _is_on_trial(subject: Subject) -> bool:
+    return (
+        subject.name is None and subject.belief < 1 and subject.seen_s - subject.born_s < _EAGER_S
+    )
+
+
 def _due_s(subject: Subject) -> float:
     torso = subject.torso
     has_moved = subject.seen_s - subject.staying_s > torso.tried_s
-    is_urgent = (
-        has_moved or torso.is_in_doubt or (subject.belief < 1 and torso.tries < _EAGER_TRIES)
-    )
+    is_urgent = has_moved or torso.is_in_doubt or _is_on_trial(subject)
     return torso.tried_s + (_MOVING_PERIOD_S if is_urgent else _STILL_PERIOD_S)
+
+
+def _confirm_outline(subject: Subject, centre: Array, height: float, now_s: float) -> None:
+    before = subject.outlined_at
+    if before is not None and math.dist(before, subject.centre) > _STIR_FACES * subject.height:
+        subject.belief += _BELIEF_PER_STIR
+    # A face or a body places the head better than an outline does.
+    if subject.sighting and not (subject.sighting.face or subject.torso.is_back_turned(now_s)):
+        _pull_toward(subject, centre, height)
+    subject.outlined_s, subject.outlined_at = now_s, subject.centre
 
 
 def _pull_toward(subject: Subject, centre: Array, height: float) -> None:

@@ -9,13 +9,13 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.scene import Color
 from vfoa_ros.perception.pixels import Image
 
-# Bins along brightness and two axes of chromaticity. They are soft, and wide in brightness, so
-# that a change of light moves a histogram only a little.
-_BRIGHTNESS_BINS = np.linspace(0.15, 0.95, 5)
-_CHROMA_BINS = np.linspace(-0.48, 0.48, 9)
+# Bins along log brightness and two axes of chromaticity. Each sample spreads over its neighbours,
+# widely in brightness, so that a change of light moves a histogram only a little.
+_BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD = np.linspace(3.8, 7.2, 6), 0.45
+_CHROMA_BINS, _CHROMA_SPREAD = np.linspace(-0.54, 0.54, 13), 0.05
 _OPPONENT_AXES = np.array([[0.0, -1.0, 1.0], [-1.0, 0.5, 0.5]]).T
 # Keeps the noise in black cloth from passing for colour.
-_DARK_LEVEL = 90.0
+_DARK_LEVEL = 45.0
 BINS = len(_BRIGHTNESS_BINS) * len(_CHROMA_BINS) ** 2
 
 # First and last hue in degrees, and least saturation. Skin is a pale red or orange.
@@ -34,17 +34,17 @@ _MIN_VALUE = 0.2
 def histogram(colors: Image) -> Array:
     """The share of BGR samples (n, 3) in each of BINS."""
     bgr = colors.astype(np.float64)
-    total = bgr.sum(axis=1, keepdims=True)
-    chroma = bgr @ _OPPONENT_AXES / (total + _DARK_LEVEL)
-    light = _soft_bins(np.sqrt(total / 765), _BRIGHTNESS_BINS)
-    red, yellow = _soft_bins(chroma[:, :1], _CHROMA_BINS), _soft_bins(chroma[:, 1:], _CHROMA_BINS)
+    total = bgr.sum(axis=1, keepdims=True) + _DARK_LEVEL
+    light = _soft_bins(np.log(total), _BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD)
+    chroma = (bgr @ _OPPONENT_AXES / total).T[..., None]
+    red, yellow = _soft_bins(chroma, _CHROMA_BINS, _CHROMA_SPREAD)
     counts = light.T @ (red[:, :, None] * yellow[:, None, :]).reshape(len(bgr), -1)
     return np.asarray(counts.ravel() / counts.sum())
 
 
-def _soft_bins(values: Array, bins: Array) -> Array:
-    distances = np.abs(np.clip(values, bins[0], bins[-1]) - bins) / (bins[1] - bins[0])
-    return np.asarray(np.maximum(1 - distances, 0))
+def _soft_bins(values: Array, bins: Array, spread: float) -> Array:
+    weights = np.exp(-0.5 * ((values.clip(bins[0], bins[-1]) - bins) / spread) ** 2)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def difference(a: Array | None, b: Array | None) -> float | None:

@@ -61,7 +61,8 @@ class Subject:
     sure_s: float = -math.inf
     """When the face was last beyond doubt."""
     outlined_s: float = -math.inf
-    """When a silhouette last showed this head."""
+    outlined_at: Array | None = None
+    """When and where a silhouette last showed this head."""
     belief: float = 0.0
     """Evidence that this is a person at all; one is enough."""
     window: Place | None = None

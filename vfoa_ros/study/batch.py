@@ -12,13 +12,13 @@ import pandas as pd
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene_file import load_scene
+from vfoa_ros.core.version import VERSION
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.analysis import analyze_input
 from vfoa_ros.study.inputs import locate, recordings_in
 from vfoa_ros.study.options import Options
 from vfoa_ros.study.result_folder import check_writable, install, staging
 from vfoa_ros.study.results import check_destination, write_results
-from vfoa_ros.study.summary import VERSION
 from vfoa_ros.study.summary_file import SUMMARY, find_summary, read_summary, sha256
 from vfoa_ros.study.tables import read_table, write_table
 from vfoa_ros.study.workers import run_locally, run_on_dask

@@ -68,6 +68,12 @@ def as_text(name: str) -> str:
 
 
 def spellings(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """One spelling for names that differ only in letter case: the known one, or else the first."""
-    by_fold = {name.casefold(): name for name in known}
-    return {name: by_fold.setdefault(name.casefold(), name) for name in names}
+    """One spelling for names that differ only as typing does: the known one, or else the first."""
+    exact = dict.fromkeys(known)
+    by_fold = {folded(name): name for name in reversed(exact)}
+    return {n: n if n in exact else by_fold.setdefault(folded(n), n) for n in names}
+
+
+def folded(name: str) -> str:
+    """Without letter case, full-width letters, doubled spaces or a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".") or name

@@ -17,7 +17,7 @@ from vfoa_ros.core.records import RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.boris import read_boris
 from vfoa_ros.study.annotation.elan import read_elan
 from vfoa_ros.study.annotation.sampled import read_sampled
-from vfoa_ros.study.cells import MISSING, spellings
+from vfoa_ros.study.cells import MISSING, folded, spellings
 from vfoa_ros.study.intervals import ALIASES, covering, read_spans
 from vfoa_ros.study.tables import MissingColumnsError, Names, read_table, write_table
 
@@ -91,9 +91,9 @@ class Labels:
 
     def renamed(self, known: Iterable[str], renames: Mapping[str, str] | None = None) -> "Labels":
         """With `renames` applied, and then in the letter case of the `known` names."""
-        new_names = {old.casefold(): new for old, new in (renames or {}).items()}
+        new_names = {folded(old): new for old, new in (renames or {}).items()}
         written = [*self.people, *self.targets]
-        wanted = [new_names.get(name.casefold(), name) for name in written]
+        wanted = [new_names.get(folded(name), name) for name in written]
         spelling = spellings(wanted, [*known, *RESERVED_NAMES])
         name_of = {old: spelling[new] for old, new in zip(written, wanted, strict=True)}
         rows = self.table.itertuples(index=False, name=None)

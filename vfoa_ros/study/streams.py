@@ -9,7 +9,7 @@ from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.models.catalogue import required_hashes
-from vfoa_ros.sources.bag_storage import is_bag
+from vfoa_ros.models.gaze360_files import gaze360_paths
 from vfoa_ros.sources.feature_bag import is_feature_bag, read_feature_bag
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.study.frames_file import same_place
@@ -22,7 +22,7 @@ from vfoa_ros.study.summary_file import sha256
 def read_stream(
     files: InputFiles, scene: Scene, options: Options, progress: Progress | None
 ) -> Loaded:
-    if is_bag(files.data) and is_feature_bag(files.data):
+    if is_feature_bag(files.data):
         return _read_features(files, scene, options, progress)
     return _perceive(files, scene, options, progress)
 
@@ -40,8 +40,9 @@ def _perceive(
         snapshots: Iterable[Snapshot] = (replace(found, targets=targets) for *_, found in seen)
         snapshots = with_recorded_speech(snapshots, path, scene, source.warn)
         timeline = _collect(snapshots, files, source.frame_count, progress)
-    if settings.gaze_model and settings.gaze_model.is_file():
-        weights[settings.gaze_model.name] = sha256(settings.gaze_model)
+    own = settings.gaze_model
+    for file in gaze360_paths(own) if settings.gaze_backend == "gaze360" else filter(None, [own]):
+        weights[file.name] = sha256(file)
     used = asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg}
     origin = _origin(files, timeline, source.warnings)
     return Loaded(timeline, scene, replace(origin, perception=used, weights=weights))

@@ -1,16 +1,14 @@
 """The content of summary.json: what was measured, how far to trust it, and what made it."""
 
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 from vfoa_ros.attention import episodes, fixations
 from vfoa_ros.attention.phases import WHOLE
+from vfoa_ros.core.version import VERSION
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.quality import frame_rate_hz, main_people, quality_flags, scatter_deg
-from vfoa_ros.study.summary_file import GENERATOR, Summary, plain
-
-VERSION = version(GENERATOR)
+from vfoa_ros.study.summary_file import Summary, plain
 
 
 def summarize(analysis: Analysis) -> Summary:

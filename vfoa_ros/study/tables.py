@@ -28,6 +28,7 @@ _MAX_COLUMNS = 5000
 _SAMPLE_CHARACTERS = 200_000
 _SPARE_COLUMNS = 2
 """Room for separators at the end of rows that the header lacks."""
+_UNITS = {"s", "sec", "seconds"}
 _QUICK_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan"]
 """The usual missing values, which keep a column on pandas' fast path."""
 
@@ -70,7 +71,8 @@ class Table:
             return np.full(len(self), "", dtype=object)
         codes, written = pd.factorize(self._cells[column])
         names = [cells.parse_name(str(text)) for text in written]
-        spelling = cells.spellings(names, known)
+        commonest_first = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
+        spelling = cells.spellings((names[code] for code in commonest_first), known)
         return np.array([*(spelling[name] for name in names), ""], dtype=object)[codes]
 
     def line(self, row: int) -> int:
@@ -143,7 +145,7 @@ def table_from(frame: pd.DataFrame, required: Sequence[str]) -> Table:
 
 def column_key(header: str) -> str:
     """`Start (s)` and `START_S` both become `start_s`."""
-    return re.sub(r"[\s_()\[\]-]+", "_", cells.parse_name(header).casefold()).strip("_# ")
+    return re.sub(r"[\s_()\[\]-]+", "_", cells.folded(cells.parse_name(header))).strip("_# ")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -245,9 +247,12 @@ def _parse(
 
 
 def _without_non_data(frame: pd.DataFrame, filled: pd.DataFrame, header: _Header) -> pd.DataFrame:
-    """Drops empty rows, `#` comments, and the header where joined files repeat it."""
+    """Drops empty rows, `#` comments, a row of units, and a header that joined files repeat."""
     count = filled.sum(axis=1).to_numpy()
     drop = count == 0
+    if len(frame):
+        units = {cells.folded(str(cell)).strip("()[]") for cell in frame.iloc[0].dropna()}
+        drop[0] |= bool(units & _UNITS) and not any(map(str.isdigit, "".join(units)))
     first = frame.iloc[:, 0]
     if first.dtype.kind == "O":
         lone = np.flatnonzero(count == 1)

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from vfoa_ros.core.errors import InputError
 
 
@@ -23,11 +21,10 @@ def require_file(path: Path, max_bytes: int | None = None) -> None:
 
 def read_text(path: Path, max_bytes: int) -> str:
     """The text of a file as editors and spreadsheets save it."""
+    from bs4 import UnicodeDammit  # Slow to import, and most users of this module only write.
+
     require_file(path, max_bytes)
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path} is not a text file that can be read. Save it as UTF-8.")
-    return str(text)
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 @contextmanager

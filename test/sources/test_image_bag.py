@@ -185,6 +185,7 @@ def test_a_drivers_topics_are_found_among_all_that_it_publishes(tmp_path, driver
         "/camera/camera/infra1/image_rect_raw": image(GREY, "mono8", frame="depth"),
         "/rgb_to_depth/image_raw": color(0, frame="depth"),
         "/vfoa/overlay": color(0),
+        "/vfoa/child/maps": image(GREY.astype(np.float32), "32FC1"),
         f"{preset.color}/compressed": compressed(png(GREY), "bgr8; png compressed bgr8"),
         f"{preset.color}/compressedDepth": compressed(b"", "bgr8; compressedDepth"),
     }

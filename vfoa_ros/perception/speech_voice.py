@@ -39,6 +39,8 @@ class VoiceChannel:
         self._chunks: deque[Chunk] = deque(maxlen=256)
         self._sample_rate = 0
         self._next_ns = 0
+        self._pending: NDArray[np.float32] = np.empty(0, np.float32)
+        self._hold = 0
 
     def add(self, samples: NDArray[Any], sample_rate: int, stamp_ns: int) -> None:
         """Samples (n,), of which the first is at `stamp_ns`."""
@@ -80,7 +82,7 @@ class VoiceChannel:
     def _restart(self, sample_rate: int, stamp_ns: int) -> None:
         self._sample_rate = sample_rate
         self._resampler = av.AudioResampler("flt", "mono", _RATE)
-        self._pending: NDArray[np.float32] = np.empty(0, np.float32)
+        self._pending = self._pending[:0]
         self._hold = 0
         self._detector.reset()
         while self._chunks and self._chunks[-1].end_ns > stamp_ns:
@@ -111,6 +113,6 @@ def _new_detector() -> Any:
 
 def _as_float(samples: NDArray[Any]) -> NDArray[np.float32]:
     if samples.dtype.kind == "f":
-        return np.nan_to_num(samples).clip(-1, 1).astype(np.float32)
+        return np.asarray(np.nan_to_num(samples).clip(-1, 1), np.float32)
     half_range = 2.0 ** (8 * samples.dtype.itemsize - 1)
-    return (samples / half_range - (samples.dtype.kind == "u")).astype(np.float32)
+    return np.asarray(samples / half_range - (samples.dtype.kind == "u"), np.float32)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.audio.frame import AudioFrame
+from av.audio.frame import AudioFrame, format_dtypes
+from av.audio.plane import AudioPlane
 from numpy.typing import NDArray
 
 from vfoa_ros.sources.media_file import open_media, origin_ns, packets, ticks_ns
@@ -27,12 +28,13 @@ class AudioBlock(NamedTuple):
 
 
 def samples_of(frame: AudioFrame) -> NDArray[Any]:
-    """(n, channels). PyAV's own conversion crashes on eight or more planar channels."""
-    dtype = np.dtype(av.audio.frame.format_dtypes[frame.format.name])
+    """(n, channels)."""
     channels = frame.layout.nb_channels
     if not frame.format.is_planar:
-        return np.frombuffer(frame.planes[0], dtype, frame.samples * channels).reshape(-1, channels)
-    planes = (av.audio.plane.AudioPlane(frame, index) for index in range(channels))
+        return frame.to_ndarray().reshape(-1, channels)
+    # PyAV 17 crashes when it lists eight or more planes itself.
+    planes: list[Any] = [AudioPlane(frame, index) for index in range(channels)]
+    dtype = np.dtype(format_dtypes[frame.format.name])
     return np.column_stack([np.frombuffer(plane, dtype, frame.samples) for plane in planes])
 
 

@@ -14,8 +14,9 @@ from vfoa_ros.sources.presets import CameraTopics
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 _INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])")
-# Views that drivers and this package derive from the colour image.
-_DERIVED = re.compile(r"(rgb|color)_to_depth|/vfoa/|overlay|/sd/")
+# Views that drivers derive from the colour image.
+_DERIVED = re.compile(r"(rgb|color)_to_depth|/sd/")
+_OUR_DRAWINGS = re.compile(r"/vfoa/(overlay|\w+/maps)$")
 _TRANSPORT = re.compile(r"/compressed(Depth)?$")
 _VARIANT_WORDS = ("image", "raw", "color", "rect", "compressed", "hd", "qhd")
 NO_DEPTH = "none"
@@ -54,7 +55,11 @@ def find_camera_topics(bag: Bag, chosen: CameraTopics) -> tuple[CameraTopics, li
 
 
 def _first_messages(bag: Bag) -> dict[str, Any]:
-    wanted = [name for name, t in bag.topics.items() if t.type in (*IMAGE_TYPES, _INFO_TYPE)]
+    wanted = [
+        name
+        for name, t in bag.topics.items()
+        if t.type in (*IMAGE_TYPES, _INFO_TYPE) and not _OUR_DRAWINGS.search(name)
+    ]
     first: dict[str, Any] = {}
     for topic, _, message in bag.decoded(wanted):
         first.setdefault(topic, message)

@@ -79,7 +79,8 @@ class KinectSource(Source):
         level, clock = Level(self._calibration), DeviceClock()
         while (capture := self._next_capture()) is not None:
             level.add([sample["acc_sample"] for sample in self._imu_samples()])
-            color = None if capture.color is None else cv2.imdecode(capture.color, cv2.IMREAD_COLOR)
+            jpeg = capture.color
+            color: Any = None if jpeg is None else cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
             if color is None:
                 continue
             # The SDK notes arrivals on the clock that perf_counter reads.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.errors import InputError
@@ -69,9 +68,9 @@ class KinectCalibration:
         side, left, top = _DEPTH_MODES[width, height]
         return _camera(self.depth_lens, (width, height), (side, side), (left, top))
 
-    def in_color_frame(self, acceleration: ArrayLike) -> Vector:
+    def in_color_frame(self, acceleration: Vector) -> Vector:
         """An accelerometer's reading, which points up while the camera stands still."""
-        return self.color_from_depth @ self.depth_from_accelerometer @ np.asarray(acceleration)
+        return np.asarray(self.color_from_depth @ self.depth_from_accelerometer @ acceleration)
 
 
 def _numbers(values: Any, count: int) -> Array:

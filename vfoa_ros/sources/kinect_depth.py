@@ -96,7 +96,7 @@ def _radial_scale(camera: Camera, squared_radius: Array) -> Array:
 def _tangential_shift(camera: Camera, xy: Array) -> Array:
     p1, p2 = camera.distortion[2:4]
     x, y = xy.T
-    return xy * (2 * (p1 * y + p2 * x))[:, None] + np.outer(x * x + y * y, [p2, p1])
+    return np.asarray(xy * (2 * (p1 * y + p2 * x))[:, None] + np.outer(x * x + y * y, [p2, p1]))
 
 
 def _project(camera: Camera, points: Array) -> Array:
@@ -116,7 +116,8 @@ def _rays(camera: Camera) -> Array:
     scales = _radial_scale(camera, radii**2)
 
     def straighten(xy: Array) -> Array:
-        return xy / np.interp(np.hypot(*xy.T), radii * scales, scales, right=np.nan)[:, None]
+        bent_radii = np.hypot(xy[:, :1], xy[:, 1:])
+        return np.asarray(xy / np.interp(bent_radii, radii * scales, scales, right=np.nan))
 
     xy = straighten(bent - _tangential_shift(camera, straighten(bent)))
     return np.column_stack([xy, np.ones(len(xy))])

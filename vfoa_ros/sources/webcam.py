@@ -12,6 +12,9 @@ from vfoa_ros.core.frame import Frame
 from vfoa_ros.sources.source import TRY_SIMULATOR, Source
 from vfoa_ros.sources.stamps import RisingStamps
 
+# OpenCV 4 has it at the top.
+_set_log_level = getattr(cv2.utils, "logging", cv2).setLogLevel
+
 
 class WebcamSource(Source):
     live = True
@@ -28,10 +31,10 @@ class WebcamSource(Source):
 
     def _connect(self) -> bool:
         # OpenCV otherwise prints a line for each back end that it tries.
-        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        level = _set_log_level(0)
         backend = cv2.CAP_V4L2 if isinstance(self._device, str) else cv2.CAP_ANY
         self._capture = cv2.VideoCapture(self._device, backend)
-        cv2.utils.logging.setLogLevel(level)
+        _set_log_level(level)
         # Over USB 2, most webcams reach 30 Hz at 720p only as MJPEG.
         self._capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)

@@ -54,7 +54,7 @@ def read_boris(path: Path) -> list[tuple[str, float, float, str]]:
     subjects = [name or _NO_SUBJECT for name in table.names("subject")]
     targets = [*map(_target, table.names("behavior"), table.names("modifier"))]
     spelling = spellings(targets, [*RESERVED_NAMES, *subjects])
-    offset_s = _offset_s(table)
+    offset_s = _offset_s(path, table)
     return [
         (subjects[row], start_s - offset_s, end_s - offset_s, spelling[targets[row]])
         for row, start_s, end_s in _gaze_events(table, events)
@@ -99,7 +99,7 @@ def _paired(table: Table) -> Iterator[_Event]:
     started: dict[tuple[str, ...], int] = {}
     unpaired = np.zeros(len(table), dtype=bool)
     # At one instant, a behaviour stops before it starts again.
-    for row in np.lexsort(([kind != "STOP" for kind in kinds], time_s)).tolist():
+    for row in np.lexsort((np.array(kinds, dtype=object) != "STOP", time_s)).tolist():
         if kinds[row] == "POINT":
             yield _Event(row, time_s[row], time_s[row])
         elif kinds[row] == "START" and keys[row] not in started:
@@ -144,9 +144,9 @@ def _share_within(events: list[_Event], spans_s: list[tuple[float, float]]) -> f
     return float(np.diff(np.interp(bounds_s, edges_s, covered_s)).sum() / np.diff(bounds_s).sum())
 
 
-def _offset_s(table: Table) -> float:
+def _offset_s(path: Path, table: Table) -> float:
     """BORIS adds the observation's offset to the video's time."""
     if "time_offset_s" in table:
         return float(np.nan_to_num(_times(table, "time_offset_s")[:1]).sum())
-    above = _OFFSET_ABOVE_TABLE.search(read_text(table.path, MAX_TABLE_BYTES))
+    above = _OFFSET_ABOVE_TABLE.search(read_text(path, MAX_TABLE_BYTES))
     return float(above[1].replace(",", ".")) if above else 0.0

@@ -123,5 +123,5 @@ def test_an_unknown_microphone_lists_those_that_exist(streams):
 
 def test_without_sounddevice_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", None)
-    with pytest.raises(InputError, match=r"vfoa_ros\[microphone\]"):
+    with pytest.raises(InputError, match="pip install sounddevice"):
         Microphone("default", 1)

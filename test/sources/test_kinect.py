@@ -38,7 +38,7 @@ def kinect(monkeypatch):
 
 def test_without_the_sdk_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyk4a", None)
-    with pytest.raises(InputError, match=r"libk4a.*vfoa_ros\[kinect\].*source:=sim.*--source sim"):
+    with pytest.raises(InputError, match=r"libk4a.*pip install pyk4a.*source:=sim.*--source sim"):
         open_source("kinect")
 
 

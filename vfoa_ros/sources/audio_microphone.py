@@ -25,7 +25,7 @@ class Microphone:
         except (ImportError, OSError) as error:
             raise InputError(
                 f"A microphone needs sounddevice and PortAudio ({error}). Run: pip install "
-                "'vfoa_ros[microphone]', and on Linux: sudo apt install libportaudio2"
+                "sounddevice, and on Linux: sudo apt install libportaudio2"
             ) from None
         self._device = None if device == "default" else device
         self._channels = channels

@@ -33,7 +33,7 @@ class KinectSource(Source):
         except ImportError as error:
             raise InputError(
                 f"The Azure Kinect needs its SDK and pyk4a ({error}). Install the SDK (libk4a1.4 "
-                f"and libk4a1.4-dev), then run: pip install 'vfoa_ros[kinect]'. {TRY_SIMULATOR}"
+                f"and libk4a1.4-dev), then run: pip install pyk4a. {TRY_SIMULATOR}"
             ) from None
         self._device: Any = None
         if not self._connect():

@@ -23,7 +23,7 @@ from vfoa_ros.perception.head_pose_networks import create_head_network
 from vfoa_ros.perception.skeleton import tracks_in_photo
 
 # The upper bounds keep the turn rising, and no steeper than real video bears out.
-_LOWER, _UPPER = (25, 45, 60, 0, -10), (32, 60, 84, 15, 10)
+_LOWER, _UPPER = (25, 45, 60, 0, -10), (32, 56, 82, 15, 10)
 _MAX_IRIS_PAN_DEG = 45
 
 

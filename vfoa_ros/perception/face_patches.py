@@ -20,7 +20,7 @@ def usable_face(track: Track) -> Face | None:
     face, position = track.face, track.person.position
     if face is None or position is None or not (np.isfinite(position).all() and position[2] > 0):
         return None
-    if face.crop.ndim != 3 or face.crop.shape[2] != 3 or face.landmarks.shape != (5, 2):
+    if (face.crop.shape[2:], face.box.shape, face.landmarks.shape) != ((3,), (4,), (5, 2)):
         return None
     numbers = np.concatenate([face.box, face.landmarks.ravel()])
     is_near_crop = (np.abs(numbers) < 4 * min(face.crop.shape[:2])).all()

@@ -35,7 +35,7 @@ def list_models() -> None:
     from vfoa_ros.models.catalogue import MODEL_SETS, MODELS
     from vfoa_ros.models.store import cache_folder, find_weights
 
-    table = Table("model", "for", "sets", "here", "licence", box=None, pad_edge=False)
+    table = Table("model", "for", "set", "here", "licence", box=None, pad_edge=False)
     table.columns[0].no_wrap = True
     problems = []
     for model in MODELS:
@@ -44,8 +44,9 @@ def list_models() -> None:
         except InputError as error:
             here = "error"
             problems.append(str(error))
-        sets = ", ".join(name for name, models in MODEL_SETS.items() if model in models)
-        table.add_row(model.name, model.purpose, sets, here, model.licence)
+        sets = [name for name, models in MODEL_SETS.items() if model in models]
+        used_in = "all" if len(sets) == len(MODEL_SETS) else ", ".join(sets)
+        table.add_row(model.name, model.purpose, used_in, here, model.licence)
     Console().print(table)
     print(f"\nWeights are taken from VFOA_MODELS, then from {cache_folder()}.")
     print("What is missing is fetched on first use, or by `vfoa models fetch`.")

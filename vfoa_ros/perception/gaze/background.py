@@ -1,4 +1,4 @@
-"""Running a heavy back end beside the live stream, at whatever rate it manages."""
+"""Running a heavy back end beside the live stream, at a reduced rate."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from vfoa_ros.core.geometry import angle_deg
 from vfoa_ros.perception.gaze.backend import FaceBackend, FaceView, GazeReading
 
+# A quick back end leaves the rest of its core to the graph and the robot.
+_MIN_INTERVAL_NS = 95_000_000
 _MAX_AGE_S = 0.7
 _DRIFT_DEG_PER_S = 15.0
 # After a larger turn of the head, the eyes have surely moved on.
@@ -20,6 +22,7 @@ class BackgroundReader:
         self._backend = backend
         self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="gaze")
         self._running: tuple[FaceView, Future[GazeReading]] | None = None
+        self._started_ns = -math.inf
         self._latest: dict[str, tuple[FaceView, GazeReading]] = {}
 
     def read(self, views: Sequence[FaceView]) -> dict[str, GazeReading]:
@@ -30,7 +33,9 @@ class BackgroundReader:
         self._latest = {v.name: self._latest[v.name] for v in views if v.name in self._latest}
         if self._running is None and views:
             view = min(views, key=self._last_read_ns)
-            self._running = view, self._worker.submit(self._backend.read_face, view)
+            if abs(view.stamp_ns - self._started_ns) >= _MIN_INTERVAL_NS:
+                self._started_ns = view.stamp_ns
+                self._running = view, self._worker.submit(self._backend.read_face, view)
         return {view.name: reading for view in views if (reading := self._still_valid(view))}
 
     def _last_read_ns(self, view: FaceView) -> float:

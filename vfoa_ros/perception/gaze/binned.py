@@ -9,34 +9,28 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.models.runtime import open_onnx
 from vfoa_ros.perception.face_patches import box_centre, cut_patch, imagenet_batch
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
-from vfoa_ros.perception.gaze.user_network import fits, from_yaw_pitch, takes_floats, wrong_network
+from vfoa_ros.perception.gaze.user_network import from_yaw_pitch, trial_shapes, wrong_network
 
 # By their number: 90 when trained on Gaze360, 28 on MPIIGaze.
 _BIN_ANGLES_DEG = {90: np.arange(90) * 4.0 - 180, 28: np.arange(28) * 3.0 - 42}
-_USUAL_SIZE = 448
+_USUAL_SIZE, _SIZES = 448, range(32, 1025)
 _LEAST_ERROR_DEG = 8.0
 
 
 class BinnedGaze:
     def __init__(self, path: Path, provider: str) -> None:
         self._network = network = open_onnx(path, provider)
-        inputs, outputs = network.get_inputs(), network.get_outputs()
-        side = inputs[0].shape[-1] if inputs and inputs[0].shape else None
-        self._size = side if isinstance(side, int) else _USUAL_SIZE
-        if not (
-            len(inputs) == 1
-            and takes_floats(network)
-            and fits(inputs[0].shape, 1, 3, self._size, self._size)
-            and len(outputs) == 2
-            and all(len(out.shape) == 2 and out.shape[1] in _BIN_ANGLES_DEG for out in outputs)
-        ):
+        picture = network.get_inputs()[0]
+        side = picture.shape[-1] if picture.shape else None
+        self._input, self._size = picture.name, side if side in _SIZES else _USUAL_SIZE
+        shapes = trial_shapes(network, {self._input: (1, 3, self._size, self._size)})
+        if shapes not in ([(1, bins)] * 2 for bins in _BIN_ANGLES_DEG):
             raise wrong_network(
                 path,
                 network,
                 "L2CS-Net and MobileGaze take (float) [1, 3, 448, 448] and give two sets of "
                 "90 or 28 scores",
             )
-        self._input = inputs[0].name
 
     def read_face(self, view: FaceView) -> GazeReading:
         face = view.face

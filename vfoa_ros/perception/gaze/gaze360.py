@@ -11,7 +11,7 @@ from vfoa_ros.models.gaze360_files import IMAGE_SHAPE, SEQUENCE_SHAPE, gaze360_p
 from vfoa_ros.models.runtime import open_onnx
 from vfoa_ros.perception.face_patches import box_centre, box_side, cut_patch, imagenet_batch
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
-from vfoa_ros.perception.gaze.user_network import fits, from_yaw_pitch, takes_floats, wrong_network
+from vfoa_ros.perception.gaze.user_network import Shape, from_yaw_pitch, trial_shapes, wrong_network
 
 # It was trained on whole heads, which are larger than a face's box and reach higher.
 _EXTENT_PER_BOX, _RISE_PER_BOX = 1.5, 0.12
@@ -31,8 +31,8 @@ class Gaze360:
                 "checkpoint from Gaze360's authors, then run "
                 "`vfoa models export gaze360 CHECKPOINT`."
             )
-        self._backbone = _Part(backbone, provider, IMAGE_SHAPE)
-        self._lstm = _Part(lstm, provider, SEQUENCE_SHAPE)
+        self._backbone = _Part(backbone, provider, IMAGE_SHAPE, SEQUENCE_SHAPE[2])
+        self._lstm = _Part(lstm, provider, SEQUENCE_SHAPE, 3)
         self._past: list[tuple[str, int, _Features]] = []
 
     def read_face(self, view: FaceView) -> GazeReading:
@@ -57,12 +57,12 @@ class Gaze360:
 
 
 class _Part:
-    def __init__(self, path: Path, provider: str, shape: tuple[int, ...]) -> None:
+    def __init__(self, path: Path, provider: str, shape: Shape, outputs: int) -> None:
         self._network = network = open_onnx(path, provider)
-        inputs = network.get_inputs()
-        if not (len(inputs) == 1 and takes_floats(network) and fits(inputs[0].shape, *shape)):
-            raise wrong_network(path, network, f"this part of Gaze360 takes (float) {list(shape)}")
-        self._input = inputs[0].name
+        self._input = network.get_inputs()[0].name
+        if trial_shapes(network, {self._input: shape}) != [(1, outputs)]:
+            expected = f"this part of Gaze360 takes (float) {list(shape)} and gives [1, {outputs}]"
+            raise wrong_network(path, network, expected)
 
     def run(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.asarray(self._network.run(None, {self._input: batch})[0][0])

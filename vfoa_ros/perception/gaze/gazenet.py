@@ -16,7 +16,7 @@ from vfoa_ros.perception.face_angles import MIRROR, turn_and_lift_deg
 from vfoa_ros.perception.face_patches import flipped, gray
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import Mesh
-from vfoa_ros.perception.gaze.user_network import fits, from_yaw_pitch, takes_floats, wrong_network
+from vfoa_ros.perception.gaze.user_network import Shape, from_yaw_pitch, trial_shapes, wrong_network
 from vfoa_ros.perception.pixels import Image
 
 _WIDTH, _HEIGHT, _FOCAL_PX, _DISTANCE_M = 60, 36, 960.0, 0.6
@@ -28,27 +28,18 @@ _LEAST_ERROR_DEG = 7.0
 class GazeNet:
     def __init__(self, path: Path, provider: str) -> None:
         self._network = network = open_onnx(path, provider)
-        inputs, outputs = network.get_inputs(), network.get_outputs()
-        images = [
-            (tensor.name, channels)
-            for tensor in inputs
-            for channels in (1, 3)
-            if fits(tensor.shape, 1, channels, _HEIGHT, _WIDTH)
-        ]
-        self._poses = [tensor.name for tensor in inputs if fits(tensor.shape, 1, 2)]
-        if not (
-            images
-            and len(inputs) == 1 + len(self._poses) <= 2
-            and takes_floats(network)
-            and fits(outputs[0].shape, 1, 2)
-        ):
+        image, *poses = sorted(network.get_inputs(), key=lambda tensor: -len(tensor.shape))
+        self._image, self._poses = image.name, [tensor.name for tensor in poses]
+        self._channels = 3 if image.shape[1:2] == [3] else 1
+        shapes: dict[str, Shape] = dict.fromkeys(self._poses, (1, 2))
+        shapes[self._image] = (1, self._channels, _HEIGHT, _WIDTH)
+        if trial_shapes(network, shapes) != [(1, 2)]:
             raise wrong_network(
                 path,
                 network,
                 "GazeNet takes an eye (float) [1, 1 or 3, 36, 60], perhaps with a head pose "
                 "[1, 2], and gives pitch and yaw [1, 2]",
             )
-        self._image, self._channels = images[0]
 
     def read_eyes(self, view: FaceView, mesh: Mesh) -> GazeReading:
         directions = []

@@ -1,8 +1,11 @@
 """What the back ends share whose weights users bring themselves."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Vector
@@ -10,6 +13,8 @@ from vfoa_ros.perception.face_angles import facing
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
+
+Shape = tuple[int, ...]
 
 
 def from_yaw_pitch(yaw: float, pitch: float) -> Vector:
@@ -19,16 +24,16 @@ def from_yaw_pitch(yaw: float, pitch: float) -> Vector:
     return facing(-math.degrees(yaw), math.degrees(pitch))
 
 
-def fits(shape: list[int | str | None], *expected: int) -> bool:
-    """Whether a tensor takes this shape. A dimension that is not a number is free."""
-    return len(shape) == len(expected) and all(
-        size == wanted or not isinstance(size, int)
-        for size, wanted in zip(shape, expected, strict=True)
-    )
+def trial_shapes(session: "InferenceSession", inputs: Mapping[str, Shape]) -> list[Shape]:
+    """The shapes of the outputs for inputs of these shapes; none if the network refuses them.
 
-
-def takes_floats(session: "InferenceSession") -> bool:
-    return all(tensor.type == "tensor(float)" for tensor in session.get_inputs())
+    Declared shapes may be free or wrong, so only a run shows that the first face will not fail.
+    """
+    zeros = {name: np.zeros(shape, np.float32) for name, shape in inputs.items()}
+    try:
+        return [output.shape for output in session.run(None, zeros)]
+    except Exception:  # onnxruntime's errors have no narrower base in common.
+        return []
 
 
 def wrong_network(path: Path, session: "InferenceSession", expected: str) -> InputError:

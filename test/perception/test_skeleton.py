@@ -199,10 +199,16 @@ def test_a_mirrored_photo_gives_mirrored_people_largest_first(data):
     areas = [(t.face.box[2:] / t.face.focal_px).prod() for t in true]
     assert len(true) == 5
     assert areas == sorted(areas, reverse=True)
-    for a in true:
-        b = min(mirrored, key=lambda t: angle_deg(t.person.position * MIRROR, a.person.position))
-        np.testing.assert_allclose(b.person.position * MIRROR, a.person.position, atol=0.02)
-        assert a.person.body is None or angle_deg(b.person.body * MIRROR, a.person.body) < 3
+    body_errors = []
+    for a in (track.person for track in true):
+        b = min(
+            (t.person for t in mirrored), key=lambda b: angle_deg(b.position * MIRROR, a.position)
+        )
+        np.testing.assert_allclose(b.position * MIRROR, a.position, atol=0.02)
+        if a.body is not None and b.body is not None:
+            body_errors.append(angle_deg(b.body * MIRROR, a.body))
+    assert len(body_errors) >= 4
+    assert max(body_errors) < 3
 
 
 @pytest.mark.parametrize("settings", [DEFAULT, MEDIAPIPE], ids=["default", "mediapipe"])

@@ -87,7 +87,7 @@ def _halved(part: Image, times: int) -> Image:
 def grid(columns: int, rows: int) -> Array:
     """Points (n, 2) spread evenly over a square of side one around the origin."""
     u, v = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
-    return np.stack([u.ravel(), v.ravel()], axis=-1) - 0.5
+    return np.column_stack([u.ravel() - 0.5, v.ravel() - 0.5])
 
 
 def is_inside(pixel: Array, image: Image) -> bool:

@@ -105,9 +105,9 @@ class SkeletonStage:
             return Track(Person(name))
         spec = self._scene.people.get(name)
         position = subject.position(self._now_s, face_height_m(spec.head_width if spec else None))
-        face = subject.sighting.face
-        return Track(
-            Person(name, position, body=subject.torso.direction(self._now_s)),
-            face and crop_face(frame, replace(face, size=face.size * subject.height / face.height)),
-            subject.torso.keypoints(self._now_s, subject.centre),
-        )
+        crop = None
+        if face := subject.sighting.face:
+            # The smoothed size keeps the crop from breathing.
+            crop = crop_face(frame, replace(face, size=face.size * subject.height / face.height))
+        person = Person(name, position, body=subject.torso.direction(self._now_s))
+        return Track(person, crop, subject.torso.keypoints(self._now_s, subject.centre))

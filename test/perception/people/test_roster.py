@@ -2,8 +2,22 @@
 
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
-from support.rooms import BLUE, GREEN, GREY, RED, Actor, actor_at, play, score, seated, storylines
+from support.rooms import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    Actor,
+    actor_at,
+    play,
+    render,
+    score,
+    seated,
+    storylines,
+)
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
@@ -126,3 +140,16 @@ def test_a_swap_lasts_and_survives_a_restart_during_which_people_move(data):
     assert all(last_names([row]).items() <= swapped.items() for row in rows)
     with pytest.raises(InputError, match="damaged"):
         second.restore_state('{"format": 2}')
+
+
+@pytest.mark.parametrize("with_depth", [True, False])
+def test_a_board_that_is_carried_past_does_not_take_the_name_along(data, with_depth):
+    running = stage()
+    board = cv2.resize(np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8), (130, 130))
+    frame, truth = render(data, PAIR, 0, with_depth)
+    for step in range(75):
+        color = frame.color.copy()
+        color[205:335, 6 * step : 6 * step + 130] = board
+        child = running.process(replace(frame, stamp_ns=step * 33_333_333, color=color)).tracks[0]
+        if step > 62:
+            assert actor_at(child.person.position, truth) == {"child"}

@@ -79,4 +79,4 @@ class BlazePose:
         pixels = centre + (points[:, :2] - _POSE_PX / 2) * (sign * scale, scale)
         visibility = (1 + np.tanh(points[:, 3:4] / 2)) / 2
         skeleton = metres.reshape(-1, 3)[order] * (sign, 1.0, 1.0)
-        return Pose(np.hstack([pixels, visibility]), skeleton, float(score[0]))
+        return Pose(np.hstack([pixels, visibility]), skeleton.astype(np.float64), float(score[0]))

@@ -43,7 +43,7 @@ class Silhouettes:
         self._network = TfliteNetwork(weights_path("selfie_segmentation.tflite"), black=0)
 
     def heads(self, image: Image, known: Sequence[Place]) -> list[Place]:
-        """Where each head's face would be, clearest first. The `known` faces' people are left out."""
+        """Where each head's face would be, clearest first, but for people with `known` faces."""
         extent = np.array(image.shape[1::-1])
         step = 2 ** max(math.floor(math.log2(extent.max() / _NETWORK_PX)), 0)
         small = cut_out(

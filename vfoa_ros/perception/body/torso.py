@@ -56,7 +56,7 @@ class Torso:
         """The last keypoints, carried along with the head."""
         if self._from_head is None or not self._is_fresh(now_s):
             return None
-        return self._from_head + np.append(head, 0)
+        return np.asarray(self._from_head + np.append(head, 0))
 
     def is_back_turned(self, now_s: float) -> bool:
         return self._back_turned and self._is_fresh(now_s)

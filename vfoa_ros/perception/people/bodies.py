@@ -91,9 +91,12 @@ class Bodies:
                 newcomer = self._roster.admit(sighting, now_s)
                 newcomer.observe(sighting, now_s)
                 newcomer.outlined_s, newcomer.outlined_at = now_s, centre
+        for subject in self._roster.present:
+            if subject.name is None and not subject.shows_face and subject.outlined_s < now_s:
+                subject.belief = max(subject.belief - _BELIEF_PER_STIR, 0)
 
     def _may_be_target(self, pixel: Array, frame: Frame) -> bool:
-        """From behind, a humanoid robot passes for a person, who would draw the looks meant for it."""
+        """From behind, a humanoid robot passes for a person, who would take its looks."""
         ray = frame.camera.unproject(pixel)
         return not self._knows_all_targets or any(
             (
@@ -123,7 +126,7 @@ def _confirm_outline(subject: Subject, centre: Array, height: float, now_s: floa
     if before is not None and math.dist(before, subject.centre) > _STIR_FACES * subject.height:
         subject.belief += _BELIEF_PER_STIR
     # A face or a body places the head better than an outline does.
-    if subject.sighting and not (subject.sighting.face or subject.torso.is_back_turned(now_s)):
+    if not (subject.shows_face or subject.torso.is_back_turned(now_s)):
         _pull_toward(subject, centre, height)
     subject.outlined_s, subject.outlined_at = now_s, subject.centre
 

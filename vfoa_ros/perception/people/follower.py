@@ -27,7 +27,9 @@ _MAX_WATCHED = 2
 _UNCONFIRMED_S = 1.5
 _MAX_BODY_MISSES = 3
 _OUTLINE_LIFETIME_S = 3.5
-_SAME_HEAD_FACES = 0.7
+# Nearer than this to another head, following by picture would ride along with that one.
+_TOUCHING_FACES = 1.1
+_MAX_DEPTH_STEP_M = 0.4
 _WINDOW_PLAY = 0.06
 # For how long a face must be seen before it gets a name, by which time a false one is gone.
 _BELIEVE_CLEAR_S, _BELIEVE_SURE_S = 0.06, 0.5
@@ -65,7 +67,7 @@ class Follower:
         for subject in present:
             if subject not in found and (head := _faceless(subject, frame, now_s)):
                 others = [*found.values(), *newcomers]
-                if not any(_is_same_head(head, other) for other in others):
+                if not any(_are_touching(head, other) for other in others):
                     found[subject] = head
 
         for subject in self._roster.subjects:
@@ -79,8 +81,8 @@ class Follower:
     def _find_faces(
         self, frame: Frame, present: Sequence[Subject], lost: Sequence[Subject], now_s: float
     ) -> list[Detection]:
-        with_face = [subject for subject in present if subject.sighting and subject.sighting.face]
-        without = [subject for subject in present if subject not in with_face]
+        with_face = [subject for subject in present if subject.shows_face]
+        without = [subject for subject in present if not subject.shows_face]
         without += sorted(lost, key=lambda subject: -subject.seen_s)[:_MAX_WATCHED]
         followed = self._finder.follow(frame.color, [_aim(s, now_s) for s in with_face])
         glimpsed = self._finder.look_at(frame.color, [_aim(s, now_s) for s in without])
@@ -93,7 +95,7 @@ class Follower:
     def _weigh(self, subject: Subject, sighting: Sighting, now_s: float) -> None:
         elapsed_s = now_s - subject.seen_s
         if sighting.face and self._is_sure(sighting):
-            subject.sure_s = now_s
+            subject.sure_s, subject.sure_at = now_s, sighting.centre
             is_clear = sighting.face.score >= self._finder.network.clear_score
             subject.belief += elapsed_s / (_BELIEVE_CLEAR_S if is_clear else _BELIEVE_SURE_S)
 
@@ -115,8 +117,8 @@ class Follower:
         return sighting.face is not None and sighting.face.score >= self._finder.network.sure_score
 
 
-def _is_same_head(a: Sighting, b: Sighting) -> bool:
-    return math.dist(a.centre, b.centre) < _SAME_HEAD_FACES * max(a.height, b.height)
+def _are_touching(a: Sighting, b: Sighting) -> bool:
+    return math.dist(a.centre, b.centre) < _TOUCHING_FACES * max(a.height, b.height)
 
 
 def _aim(subject: Subject, now_s: float) -> Place:
@@ -137,7 +139,7 @@ def _is_confirmed(subject: Subject, now_s: float) -> bool:
 
 def _may_have_weak_face(subject: Subject, now_s: float) -> bool:
     """The back of a head passes for a weak face, and would then seem to look at the camera."""
-    had_face = subject.sighting is None or subject.sighting.face is not None
+    had_face = subject.sighting is None or subject.shows_face
     is_expected = had_face or now_s - subject.sure_s < _UNCONFIRMED_S
     return is_expected and _is_confirmed(subject, now_s) and not subject.torso.is_back_turned(now_s)
 
@@ -152,4 +154,9 @@ def _faceless(subject: Subject, frame: Frame, now_s: float) -> Sighting | None:
         subject.expected_centre(now_s),
         subject.height,
     )
-    return None if centre is None else Sighting(frame, centre, subject.height)
+    if centre is None:
+        return None
+    head = Sighting(frame, centre, subject.height)
+    before_m = subject.sighting.depth_m
+    has_jumped = head.depth_m and before_m and abs(head.depth_m - before_m) > _MAX_DEPTH_STEP_M
+    return None if has_jumped else head

@@ -21,6 +21,7 @@ _SAME_SPOT_FACES = 1.5
 _SAME_SPOT_SIZE_RATIO = 1.4
 _SAME_HEAD_RATIO = 1.15
 _BRIEF_ABSENCE_S = 2.0
+_COVERED_S = 5.0
 _FIRST_IMPRESSION_S = 0.15
 _KNOWN_CLOTHING_S = 1.0
 _ABSENT_DIFFERENCE = 0.35
@@ -29,7 +30,7 @@ _MIX_UP_MARGIN = 0.12
 
 def return_cost(newcomer: Subject, absent: Subject, now_s: float) -> float | None:
     """How unlike an absent person a newcomer is; None if they are not the same."""
-    if absent.seen_s >= newcomer.born_s:
+    if absent.proven_s >= newcomer.born_s:
         return None
     head_ratio = _ratio(newcomer.identity.face_height_m, absent.identity.face_height_m)
     is_brief = newcomer.born_s - absent.seen_s < _BRIEF_ABSENCE_S
@@ -57,6 +58,17 @@ def return_cost(newcomer: Subject, absent: Subject, now_s: float) -> float | Non
     elif same_spot and settled:
         limit += _SAME_SPOT_ALLOWANCE
     return unlike + math.log(head_ratio) + 0.02 * min(distance, 10) if unlike < limit else None
+
+
+def was_carried_off(faceless: Subject, newcomer: Subject) -> bool:
+    """Whether a track left with whatever covered a face, and that face is still in its place."""
+    if faceless.shows_face or faceless.sure_at is None or not newcomer.shows_face:
+        return False
+    return (
+        0 < newcomer.born_s - faceless.sure_s < _COVERED_S
+        and math.dist(newcomer.centre, faceless.sure_at) < _SAME_SPOT_FACES * newcomer.height
+        and (difference(newcomer.clothing, faceless.identity.clothing) or 0) < MAX_DIFFERENCE
+    )
 
 
 def are_mixed_up(a: Subject, b: Subject) -> bool:

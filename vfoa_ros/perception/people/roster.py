@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.geometry import Vector
@@ -52,6 +52,7 @@ class Roster:
 
     def name_everyone(self, now_s: float, up: Vector, is_first_frame: bool) -> None:
         self._undo_mix_ups(now_s)
+        self._reclaim()
         self._recall(now_s)
         self._cast(up, is_first_frame)
         for subject in sorted(self.present, key=lambda subject: subject.centre[0]):
@@ -94,6 +95,21 @@ class Roster:
             if earlier.name in self._roles or now_s - newcomer.born_s < _RENUMBER_S
             if (cost := recall.return_cost(newcomer, earlier, now_s)) is not None
         )
+        self._hand_over(returns)
+
+    def _reclaim(self) -> None:
+        present = self.present
+        self._hand_over(
+            cheapest_pairs(
+                (0, newcomer, other)
+                for newcomer in present
+                if newcomer.name is None
+                for other in present
+                if other.name and recall.was_carried_off(other, newcomer)
+            )
+        )
+
+    def _hand_over(self, returns: Mapping[Subject, Subject]) -> None:
         for newcomer, earlier in returns.items():
             newcomer.identity, newcomer.born_s = earlier.identity, earlier.born_s
             self.subjects.remove(earlier)
@@ -118,7 +134,7 @@ class Roster:
         chosen = roles.cast(open_roles, candidates, cast_already, up)
         for name, subject in chosen.items():
             if name in holders:
-                if holders[name].seen_s >= subject.born_s:
+                if holders[name].proven_s >= subject.born_s:
                     continue
                 self.subjects.remove(holders[name])
             subject.identity.name = name

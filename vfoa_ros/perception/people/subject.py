@@ -59,7 +59,8 @@ class Subject:
     clothing: Array | None = None
     """In the last moments."""
     sure_s: float = -math.inf
-    """When the face was last beyond doubt."""
+    sure_at: Array | None = None
+    """When and where the face was last beyond doubt."""
     outlined_s: float = -math.inf
     outlined_at: Array | None = None
     """When and where a silhouette last showed this head."""
@@ -77,6 +78,15 @@ class Subject:
     @property
     def name(self) -> str | None:
         return self.identity.name
+
+    @property
+    def shows_face(self) -> bool:
+        return self.sighting is not None and self.sighting.face is not None
+
+    @property
+    def proven_s(self) -> float:
+        """When a face, a body or an outline last showed that a person was there."""
+        return max(self.sure_s, self.torso.found_s, self.outlined_s)
 
     @property
     def staying_s(self) -> float:
@@ -138,6 +148,9 @@ class Subject:
         if self.clothing is None:
             self.clothing, elapsed = seen, _CLOTHING_PERIOD_S
         self.clothing = self.clothing + _blend(elapsed, _RECENT_CLOTHING_S) * (seen - self.clothing)
+        if sighting.face is None and self.sure_at is not None:
+            # This may be whatever covers them.
+            return
         identity.clothing_s += elapsed
         usual = seen if identity.clothing is None else identity.clothing
         identity.clothing = usual + elapsed / min(identity.clothing_s, _MEMORY_S) * (seen - usual)

@@ -3,15 +3,22 @@
     python benchmarks/fit_habits.py DATA
 
 DATA holds ami/focus.csv and ami/speech.csv. The output is the constants of
-vfoa_ros/simulation/habits.py.
+vfoa_ros/simulation/habits.py, and a comparison of AMI with a simulated meeting.
 """
 
 import argparse
+from itertools import pairwise
 from pathlib import Path
 from pprint import pprint
 
 import numpy as np
 import pandas as pd
+
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.simulation.looks import free_looks
+from vfoa_ros.simulation.room import seated_room
+from vfoa_ros.simulation.signals import RATE_HZ, frames_in
+from vfoa_ros.simulation.talk import conversation
 
 PEOPLE = ["A", "B", "C", "D"]
 TARGETS = [*PEOPLE, "table", "slide-screen", "whiteboard", "unspecified"]
@@ -92,12 +99,62 @@ def fit_talk(speech: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def fit(data: Path) -> dict[str, object]:
-    focus, speech = (pd.read_csv(data / "ami" / name) for name in ("focus.csv", "speech.csv"))
+def read_ami(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return pd.read_csv(data / "ami" / "focus.csv"), pd.read_csv(data / "ami" / "speech.csv")
+
+
+def simulated_meeting(seconds: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Four people and three objects, as in AMI, in AMI's two tables."""
+    rng = np.random.default_rng(0)
+    objects = {name: {"position": (x, 0.3, 0)} for x, name in enumerate(TARGETS[4:7], start=-1)}
+    scene = Scene.model_validate({"people": dict.fromkeys(PEOPLE), "targets": objects})
+    room = seated_room(rng, scene, frames_in(seconds))
+    speaking = conversation(rng, room.present & (np.arange(7) < 4))
+    focus, speech = [], []
+    for index, person in enumerate(PEOPLE):
+        looks = free_looks(rng, room, index, speaking)
+        starts = np.flatnonzero(looks.starts)
+        for start, end in pairwise(starts):
+            focus.append((person, start / RATE_HZ, end / RATE_HZ, TARGETS[looks.target[start]]))
+        edges = np.flatnonzero(np.diff(speaking[:, index], prepend=False, append=False))
+        speech += [(person, *spurt) for spurt in edges.reshape(-1, 2) / RATE_HZ]
+    columns = ["person", "start_s", "end_s"]
+    tables = (
+        pd.DataFrame(focus, columns=[*columns, "target"]),
+        pd.DataFrame(speech, columns=columns),
+    )
+    return tables[0].assign(meeting="simulated"), tables[1].assign(meeting="simulated")
+
+
+def describe(focus: pd.DataFrame, speech: pd.DataFrame) -> dict[str, float]:
+    """Figures that the fit does not aim at, from five samples a second."""
+    at_person, at_speaker = [], []
+    for (meeting, person), looks in focus.groupby(["meeting", "person"]):
+        time_s = np.arange(looks.start_s.min(), looks.end_s.max(), 0.2)
+        targets = looks.target.to_numpy()[np.searchsorted(looks.start_s, time_s, side="right") - 1]
+        looked_at = targets[:, None] == np.array(PEOPLE)
+        voices = who_speaks(speech, meeting, time_s)
+        listens = voices.any(axis=1) & ~voices[:, PEOPLE.index(person)]
+        at_person += looked_at.any(axis=1).tolist()
+        at_speaker += (looked_at & voices).any(axis=1)[listens & looked_at.any(axis=1)].tolist()
+    return {
+        "median look (s)": float((focus.end_s - focus.start_s).median()),
+        "share of time on people": float(np.mean(at_person)),
+        "listeners' time on people that goes to a speaker": float(np.mean(at_speaker)),
+    }
+
+
+def fit(focus: pd.DataFrame, speech: pd.DataFrame) -> dict[str, object]:
     return {"looks": fit_looks(focus, speech), "talk": fit_talk(speech)}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    pprint(fit(parser.parse_args().data), sort_dicts=False)
+    ami = read_ami(parser.parse_args().data)
+    pprint(fit(*ami), sort_dicts=False)
+    print(
+        pd.DataFrame(
+            {"AMI": describe(*ami), "simulated": describe(*simulated_meeting(3600))}
+        ).round(2)
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from vfoa_ros.core.geometry import Array, angle_deg, direction_from
 from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.estimator import ViewEstimator
-from vfoa_ros.inference.map_net_file import SIDE, open_network
+from vfoa_ros.inference.map_net_file import SHIPPED_WEIGHTS, SIDE, open_network
 from vfoa_ros.inference.maps import (
     SPREAD_DEG,
     MapFeatures,
@@ -22,7 +22,9 @@ from vfoa_ros.inference.view import View
 # Small batches stay in the processor's cache.
 _BATCH = 16
 # Shares a blob between targets that coincide, and gives none to targets outside the map.
-_RIDGE = 0.1
+_RIDGE = 0.03
+# Half a pixel: enough to read a map between its pixels.
+_PROBE_DEG = 2.8
 _LEAST_PROBABILITY = 1e-3
 
 
@@ -31,7 +33,8 @@ class MapNet(ViewEstimator):
 
     def __init__(self, fitted: Path | None = None) -> None:
         super().__init__()
-        self._session, self.threshold_deg = open_network(fitted)
+        self.weights = fitted or SHIPPED_WEIGHTS
+        self._session, self.threshold_deg = open_network(self.weights)
 
     def follow(self, view: View) -> Array:
         features = features_of(view)
@@ -90,11 +93,13 @@ def _peaks(focus_maps: Maps) -> Array:
 
 
 def _heights(focus_maps: Maps, features: MapFeatures) -> Array:
-    """(n, k): the height of each target's blob in the map, by least squares.
+    """(n, k): the heights of blobs on the targets that add up to the map at their centres.
 
-    Cross-entropy is least when that height is the probability that the target is the focus.
+    At a centre, and only there, the losses are least when that height is the target's probability.
     """
-    rows, columns = profiles(features.targets, features.target_spreads, focus_maps.shape[-1])
-    overlaps = (rows @ rows.swapaxes(1, 2)) * (columns @ columns.swapaxes(1, 2))
-    matches = ((rows @ focus_maps) * columns).sum(axis=-1, keepdims=True)
-    return np.asarray(np.linalg.solve(overlaps + _RIDGE * np.eye(rows.shape[1]), matches)[..., 0])
+    side = focus_maps.shape[-1]
+    rows, columns = profiles(features.targets, features.target_spreads, side)
+    probe_rows, probe_columns = profiles(features.targets, np.array(_PROBE_DEG), side)
+    overlaps = (probe_rows @ rows.swapaxes(1, 2)) * (probe_columns @ columns.swapaxes(1, 2))
+    values = ((probe_rows @ focus_maps) * probe_columns).sum(axis=-1, keepdims=True)
+    return np.asarray(np.linalg.solve(overlaps + _RIDGE * np.eye(rows.shape[1]), values)[..., 0])

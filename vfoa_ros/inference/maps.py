@@ -23,7 +23,7 @@ SPREAD_DEG = 10.0
 HEAD_SPREAD_DEG = 20.0
 
 _WIDEST_GAZE_DEG = 30.0
-_SPREAD_PER_ERROR = 2.5
+_SPREAD_PER_ERROR = 3.0
 # A look beyond this yaw or elevation turns the maps along, so that no direction is off their edge.
 _REACH_DEG = np.array([60.0, 50.0])
 
@@ -65,10 +65,10 @@ def features_of(view: View) -> MapFeatures:
         head=angles[:, 0],
         gaze=angles[:, 1],
         gaze_spread=np.minimum(gaze_spread, _WIDEST_GAZE_DEG),
-        speaking=(view.speaking > 0) * 1.0,
+        speaking=np.nan_to_num(view.speaking),
         targets=angles[:, 2:],
         target_spreads=np.fmax(view.half_size_deg, SPREAD_DEG),
-        target_speaking=(view.target_speaking > 0) * 1.0,
+        target_speaking=np.nan_to_num(view.target_speaking),
     )
 
 

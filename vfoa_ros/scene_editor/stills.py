@@ -39,6 +39,7 @@ class SourceStills:
 
     def __init__(self, open_source: Callable[[], Source]) -> None:
         self._open_source = open_source
+        self._ended: bool
         self._open()
         self.kind = "live" if self._source.live else "recording"
 

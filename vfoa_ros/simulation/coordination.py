@@ -69,7 +69,7 @@ def _gaze_angles(
         rng, last[starts], centres[starts], half_sizes[starts], others, clearance_deg
     )
     away = spots[np.cumsum(looks.starts) - 1] + 3 * roaming
-    return np.where(looks.target[:, None] == AWAY, away, on_target)
+    return np.asarray(np.where(looks.target[:, None] == AWAY, away, on_target))
 
 
 def _empty_spots(

@@ -16,6 +16,7 @@ AWAY = -1
 
 # Turning round takes effort, so what lies behind the shoulder draws fewer looks.
 _BEHIND_COSINE, _BEHIND_APPEAL = -0.2, 0.25
+_REACTION_FRAMES = frames_in(0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ def free_looks(
     odds[:, len(room.people) : count] /= max(1, len(room.objects) / OBJECTS_IN_MEETINGS)
     odds[:, person] = 0
     quiet_kinds = ["person"] * len(room.people) + ["object"] * len(room.objects)
+    listens = speaking.any(axis=1) & ~speaking[:, person]
 
     looks = Looks(np.empty(frames, dtype=np.intp), np.zeros(frames, dtype=bool))
     start, target = 0, person
@@ -61,9 +63,17 @@ def free_looks(
         total = np.cumsum(weights)
         target = min(int(np.searchsorted(total, rng.random() * total[-1], side="right")), count)
         end = start + log_normal_frames(rng, habits[target].median_s, habits[target].log_sd)
-        if target < count and not room.present[start:end, target].all():
-            end = start + int(room.present[start:end, target].argmin())
+        if target < count:
+            end = start + _frames_until(~room.present[start:end, target])
+        if target < len(room.people):
+            # Listeners turn from someone who is silent to whoever has the floor.
+            upstaged = listens[start:end] & ~speaking[start:end, target]
+            end = min(end, start + _frames_until(upstaged) + _REACTION_FRAMES)
         looks.target[start:end] = AWAY if target == count else target
         looks.starts[start] = True
         start = end
     return looks
+
+
+def _frames_until(flags: Flags) -> int:
+    return int(flags.argmax()) if flags.any() else len(flags)

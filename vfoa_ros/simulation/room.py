@@ -17,6 +17,9 @@ LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 HEAD_SIZE = (0.2, 0.25)
 _SWAY_M = (0.025, 0.012, 0.025)
 _WALK_S = 3.0
+# The fewest and the most in a room.
+_PEOPLE = {"interview": (2, 2), "meeting": (3, 6), "playroom": (2, 6)}
+_OBJECTS = {"interview": (0, 0), "meeting": (0, 2), "playroom": (1, 5)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +64,10 @@ def seated_room(rng: Generator, scene: Scene, frames: int) -> Room:
 def random_room(rng: Generator, frames: int, layout: Layout) -> Room:
     """People on an arc that is open to the camera, and objects among and around them.
 
-    An interview has two people face to face. A meeting has 3-6 who stay seated. A playroom has
-    2-6 who change places, of whom all but the first two may come late or leave early.
+    In an interview they are face to face. In a meeting they stay seated. In a playroom they
+    change places, and all but the first two may come late or leave early.
     """
-    count = {"interview": 2, "meeting": rng.integers(3, 7), "playroom": rng.integers(2, 7)}[layout]
+    count = _count(rng, _PEOPLE, layout)
     radius = rng.uniform(0.6, 1.2) + 0.08 * count
     centre = np.array([rng.uniform(-0.3, 0.3), rng.uniform(-0.2, 0.2), rng.uniform(1.0, 1.6)])
     if layout == "interview":
@@ -74,8 +77,7 @@ def random_room(rng: Generator, frames: int, layout: Layout) -> Room:
         bearings = rng.permutation(bearings + rng.uniform(-8, 8, count))
     seats = centre + radius * direction_from(np.stack([bearings, np.zeros(count)], axis=1))
     seats[:, 1] += rng.normal(0, 0.2 if layout == "playroom" else 0.08, count)
-    object_count = {"interview": 0, "meeting": rng.integers(3), "playroom": rng.integers(1, 6)}
-    objects = _random_objects(rng, object_count[layout], centre, radius, seats)
+    objects = _random_objects(rng, _count(rng, _OBJECTS, layout), centre, radius, seats)
     paths = np.repeat(seats[None], frames, axis=0)
     if layout == "playroom":
         paths += np.stack([_walks(rng, frames) for _ in seats], axis=1)
@@ -86,6 +88,12 @@ def random_room(rng: Generator, frames: int, layout: Layout) -> Room:
             arrives, leaves = (rng.uniform(-0.4, 0.4, 2) * frames).clip(0).astype(int)
             room.present[:arrives, person] = room.present[frames - leaves :, person] = False
     return room
+
+
+def _count(rng: Generator, ranges: dict[str, tuple[int, int]], layout: Layout) -> int:
+    """Draws for every layout, so that a seed's later draws do not depend on which is wanted."""
+    counts = {name: rng.integers(fewest, most + 1) for name, (fewest, most) in ranges.items()}
+    return int(counts[layout])
 
 
 def _furnish(

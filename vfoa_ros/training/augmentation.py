@@ -11,14 +11,17 @@ from vfoa_ros.training.examples import AVERTED, Examples
 _MOST_ADDED = 2
 _YAW_VARIANCE_SCALE = 1.5
 _GLOBAL_NOISE_DEG, _FEATURE_NOISE_DEG = 5.0, 2.0
+# Feature noise is as large as a good sensor's own. Kept to the end, it leaves a network that takes
+# a glance past a face for a look at it.
+_FEATURE_NOISE_UNTIL = 0.5
 # One real target has no variance, and a fake one on top of it would teach nothing.
 _LEAST_SPREAD_DEG = (25.0, 8.0)
 
 
-def augmented(rng: Generator, examples: Examples) -> Examples:
-    for change in (remove_targets, add_targets, add_global_noise, add_feature_noise):
-        examples = change(rng, examples)
-    return examples
+def augmented(rng: Generator, examples: Examples, progress: float) -> Examples:
+    """For a step that lies `progress` of the way through training."""
+    examples = add_global_noise(rng, add_targets(rng, remove_targets(rng, examples)))
+    return add_feature_noise(rng, examples) if progress < _FEATURE_NOISE_UNTIL else examples
 
 
 def remove_targets(rng: Generator, examples: Examples) -> Examples:

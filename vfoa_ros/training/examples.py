@@ -1,28 +1,32 @@
 """Labelled frames to train the map network on, from recordings or from the simulator."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES
 from vfoa_ros.core.timeline import Indices, Timeline
 from vfoa_ros.inference.maps import MapFeatures, features_of
 from vfoa_ros.inference.view import View, view_of_rows
 from vfoa_ros.simulation.room import Layout
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, Noise
 from vfoa_ros.simulation.session import random_session
+from vfoa_ros.study.recording import load_recording
+from vfoa_ros.study.tables import Names
 
-Labelled = tuple[Timeline, str, NDArray[np.object_]]
+Labelled = tuple[Timeline, str, Names]
 """A recording, a person, and the true focus in each of that person's rows ("" if unlabelled)."""
+SetUp = tuple[Noise, Layout]
 
 AVERTED = -1
+FRAMES_PER_ROOM = 240
 
 # Neighbouring frames are much alike, so more than these teach little.
 _MOST_FRAMES = 200_000
-_ROOM_S, _FRAMES_PER_ROOM = 40, 240
+_ROOM_S = 40
 _LACKING = {"gaze": 0.05, "head": 0.15, "body": 0.3}
 _SILENT_SHARE = 0.25
 
@@ -40,6 +44,19 @@ class Examples:
         return Examples(self.features.rows(rows), self.focus[rows])
 
 
+def read_labelled(folders: Sequence[Path], warn: Callable[[str], None]) -> list[Labelled]:
+    labelled: list[Labelled] = []
+    for recording in map(load_recording, folders):
+        timeline, labels = recording.timeline, recording.labels
+        if labels is None:
+            raise InputError(f"{recording.folder} has no labels.csv. Add one, or leave it out.")
+        known = {*timeline.people, *timeline.targets, *RESERVED_NAMES}
+        for name in sorted({*labels.people, *labels.targets} - known):
+            warn(f"{recording.folder}: '{name}' is no person or target, so its labels are unused.")
+        labelled += [(timeline, person, recording.truth(person)) for person in timeline.people]
+    return labelled
+
+
 def recorded_examples(labelled: Sequence[Labelled]) -> Examples:
     rows = [np.flatnonzero(truth != "") for _, _, truth in labelled]
     step = 1 + sum(map(len, rows)) // _MOST_FRAMES
@@ -49,22 +66,19 @@ def recorded_examples(labelled: Sequence[Labelled]) -> Examples:
     )
 
 
-def simulated_examples(
-    rooms: int, seed: int, layout: Layout | None = None, noise: Noise | None = None
-) -> Examples:
-    """Frames from random rooms, some of which lack an input. By default the noise varies too."""
-    return _gather(_simulated_views(np.random.default_rng(seed), rooms, layout, noise))
+def simulated_examples(rooms: int, seed: int, set_ups: Sequence[SetUp] = ()) -> Examples:
+    """Frames from random rooms, some of which lack an input. No `set_ups` means all kinds."""
+    return _gather(_simulated_views(np.random.default_rng(seed), rooms, set_ups))
 
 
 def _simulated_views(
-    rng: np.random.Generator, rooms: int, layout: Layout | None, noise: Noise | None
-) -> Iterator[tuple[View, NDArray[np.object_]]]:
-    for _ in range(rooms):
-        # Half of the sensors are clean, and those that are not say so in `gaze_error_deg`.
-        own = noise or CLEAN.toward(NOISY, max(0.0, rng.uniform(-1, 1)) ** 2)
-        session = random_session(_ROOM_S, int(rng.integers(2**32)), own, layout)
+    rng: np.random.Generator, rooms: int, set_ups: Sequence[SetUp]
+) -> Iterator[tuple[View, Names]]:
+    for room in range(rooms):
+        noise, layout = set_ups[room % len(set_ups)] if set_ups else (_any_sensor(rng), None)
+        session = random_session(_ROOM_S, int(rng.integers(2**32)), noise, layout)
         for person, truth in session.truth.items():
-            rows = np.sort(rng.choice(len(truth), _FRAMES_PER_ROOM // len(session.truth)))
+            rows = np.sort(rng.choice(len(truth), FRAMES_PER_ROOM // len(session.truth)))
             view = view_of_rows(session.timeline, person, rows)
             for name, share in _LACKING.items():
                 getattr(view, name)[rng.random(len(rows)) < share] = np.nan
@@ -73,7 +87,13 @@ def _simulated_views(
             yield view, truth[rows]
 
 
-def _gather(views: Iterable[tuple[View, NDArray[np.object_]]]) -> Examples:
+def _any_sensor(rng: np.random.Generator) -> Noise:
+    """From perfect to `NOISY`. Those worse than `CLEAN` show as a wider blob of gaze."""
+    share = rng.uniform(-1, 1)
+    return CLEAN.toward(Noise(), -share) if share < 0 else CLEAN.toward(NOISY, share**1.5)
+
+
+def _gather(views: Iterable[tuple[View, Names]]) -> Examples:
     """Keeps the frames in which the person is seen and the labelled target has a direction."""
     parts, focuses = [], []
     for view, truth in views:

@@ -9,7 +9,13 @@ import torch
 from vfoa_ros.inference.map_net_file import SIDE
 from vfoa_ros.inference.maps import MAP_NAMES, blobs, draw_maps
 from vfoa_ros.training.augmentation import augmented
-from vfoa_ros.training.examples import AVERTED, Examples, Labelled, recorded_examples
+from vfoa_ros.training.examples import (
+    AVERTED,
+    FRAMES_PER_ROOM,
+    Examples,
+    Labelled,
+    recorded_examples,
+)
 from vfoa_ros.training.hourglass import Hourglass, focus_map_loss
 from vfoa_ros.training.map_net_export import export_network, shipped_network
 
@@ -18,6 +24,12 @@ FINE_TUNING_STEPS = 600
 _BATCH = 32
 _PEAK_RATE = 5e-3
 _WARM_UP = 0.1
+_MOST_ROOMS = 4000
+
+
+def rooms_for(steps: int) -> int:
+    """Enough simulated rooms that training meets each frame about once."""
+    return min(1 + steps * _BATCH // FRAMES_PER_ROOM, _MOST_ROOMS)
 
 
 def new_network(width: int, seed: int) -> Hourglass:
@@ -41,8 +53,10 @@ def train(
         done = (step + 0.5) / steps
         optimiser.param_groups[0]["lr"] = _PEAK_RATE * min(done / _WARM_UP, 1 - done)
         batch = examples.rows(rng.integers(len(examples), size=_BATCH))
+        if augment:
+            batch = augmented(rng, batch, done)
         optimiser.zero_grad()
-        loss_on(network, augmented(rng, batch) if augment else batch).backward()  # type: ignore[no-untyped-call]
+        loss_on(network, batch).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 0.05)
         optimiser.step()
         on_step()

@@ -1,0 +1,24 @@
+from vfoa_ros.study.evaluation import evaluate_result
+from vfoa_ros.study.recording import load_recording
+
+
+def test_the_demo_is_a_simulated_recording_folder_with_a_report(vfoa, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VFOA_MODELS", str(tmp_path / "no models"))
+    folder = tmp_path / "vfoa_demo"
+    for _ in ("new", "again"):
+        assert vfoa("demo").returncode == 0
+    assert "simulated" in (folder / "report.html").read_text(encoding="utf-8").lower()
+    recording = load_recording(folder)
+    assert recording.labels.people == list(recording.scene.people) == ["child", "therapist"]
+    assert evaluate_result(folder, [folder / "labels.csv"])["kappa"] > 0.8
+
+
+def test_the_demo_replaces_no_real_data(vfoa, tmp_path):
+    labels = tmp_path / "labels.csv"
+    labels.write_text("a week of coding")
+    result = vfoa("demo", "--out", tmp_path)
+    assert result.returncode == 2
+    assert "--out" in result.stderr
+    assert list(tmp_path.iterdir()) == [labels]
+    assert labels.read_text() == "a week of coding"

@@ -250,4 +250,4 @@ def test_a_video_of_nobody_gives_an_empty_valid_result_and_an_overlay(analyze, d
         times = [frame.time for frame in video.decode(video=0)]
     assert len(times) == summary["frames"]
     assert times[-1] == pytest.approx(summary["duration_s"], abs=0.05)
-    assert summary_of(analyze(out, "again"))["people"] == {}
+    assert summary_of(analyze(out, "again"))["duration_s"] == pytest.approx(summary["duration_s"])

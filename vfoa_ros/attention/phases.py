@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from vfoa_ros.attention.spans import Spans, union
 from vfoa_ros.core.scene import Scene
 
 WHOLE = "all"
 """The phase that stands for the whole recording."""
+
+_ROUNDING_S = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +43,15 @@ def session_phases(
         name = spelling.setdefault(label.casefold(), label)
         if name and name not in timed:
             runs.setdefault(name, []).append((begin, until))
+
+    def recorded(spans: list[tuple[float, float]]) -> Spans:
+        cut = union([(max(begin, start_s), min(until, end_s)) for begin, until in spans])
+        return np.asarray(cut[cut[:, 1] - cut[:, 0] > _ROUNDING_S])
+
     return [
         Phase(
             f"{name} (phase)" if name == WHOLE else name,
-            union([(max(begin, start_s), min(until, end_s)) for begin, until in spans]),
+            recorded(spans),
             scene.phases[name].on_task if name in scene.phases else (),
         )
         for name, spans in runs.items()

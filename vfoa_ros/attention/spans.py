@@ -40,4 +40,4 @@ def total_within(spans: Spans, window: Spans) -> float:
 
 def holds(window: Spans, time_s: Array) -> NDArray[np.bool_]:
     """Whether each time lies in the window, which must be a `union`."""
-    return np.searchsorted(window.ravel(), time_s + TINY_S, side="right") % 2 == 1
+    return (np.searchsorted(window.ravel(), time_s + TINY_S, side="right") % 2).astype(np.bool_)

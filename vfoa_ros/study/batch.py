@@ -145,16 +145,16 @@ def _source_of(result: Path) -> Path | None:
     return Path(summary["input"]) if summary.get("input") else None
 
 
-def _fingerprint(job: _Job) -> str:
+def fingerprint(recording: Path, options: Options) -> str:
     """Changes with the recording, the small files that go with it, the options and the version."""
-    files = locate(job.recording, job.options)
+    files = locate(recording, options)
     data = sorted(files.data.iterdir()) if files.data.is_dir() else [files.data]
-    small = (files.scene, files.speech, files.marks, job.options.fitted)
+    small = (files.scene, files.speech, files.marks, options.fitted)
     facts = [
         VERSION,
-        job.options,
+        _absolute(options),
         [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in data],
-        [sha256(path) if isinstance(path, Path) else None for path in small],
+        [isinstance(path, Path) and path.is_file() and sha256(path) for path in small],
     ]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -163,7 +163,7 @@ def _done(job: _Job) -> bool:
     try:
         summary = read_summary(job.out)
         present = all((job.out / name).is_file() for name in summary["files"])
-        return present and summary.get("fingerprint") == _fingerprint(job)
+        return present and summary.get("fingerprint") == fingerprint(job.recording, job.options)
     except (InputError, OSError):
         return False
 
@@ -171,8 +171,8 @@ def _done(job: _Job) -> bool:
 def _analyze(job: _Job) -> Outcome:
     try:
         check_destination(job.out, job.options.overlay)
-        fingerprint = _fingerprint(job)
-        write_results(analyze_input(job.recording, job.options), job.out, fingerprint=fingerprint)
+        before = fingerprint(job.recording, job.options)
+        write_results(analyze_input(job.recording, job.options), job.out, fingerprint=before)
         return _outcome(job, "analysed")
     except (InputError, OSError) as error:
         return Outcome(job.out.name, "failed", str(error))

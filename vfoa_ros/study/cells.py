@@ -58,7 +58,7 @@ def parse_flag(text: str, decimal: str) -> float:
 
 def parse_name(text: str) -> str:
     """The inverse of `as_text`, without stray white space."""
-    text = unicodedata.normalize("NFC", text).strip()
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 

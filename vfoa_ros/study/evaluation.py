@@ -24,7 +24,7 @@ Evaluation = dict[str, Any]
 EVALUATION_FORMAT = 1
 
 _RATER_HZ = 100
-_AVERSION_THRESHOLDS = np.arange(1, 10) / 10
+_AVERSION_THRESHOLDS = tuple(tenths / 10 for tenths in range(1, 10))
 _HEADLINE = ("accuracy", "macro_f1", "kappa", "coverage")
 
 
@@ -221,7 +221,7 @@ def _aversion(scored: pd.DataFrame) -> dict[str, Any]:
         precision, recall = metrics.precision_recall(truth, np.asarray(averted, dtype=bool))
         return {"precision": precision, "recall": recall}
 
-    thresholds = [] if np.isnan(chance).all() else _AVERSION_THRESHOLDS
+    thresholds = () if np.isnan(chance).all() else _AVERSION_THRESHOLDS
     curve = [{"threshold": threshold, **score(chance >= threshold)} for threshold in thresholds]
     return {**score(scored["estimate"] == ELSEWHERE), "curve": curve}
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
-from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.study.corrections import corrected
 from vfoa_ros.study.frames_file import read_timeline
 from vfoa_ros.study.marks_file import read_marks
@@ -25,7 +27,7 @@ Progress = Callable[[int, int | None], None]
 OVERLAY = "overlay.mp4"
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 VIDEOS = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mts", ".mpg", ".wmv")
-_BAG_FILES = (".mcap", ".db3")
+_BAG_FILES = (".mcap", ".db3", ".zstd")
 
 
 @dataclass(frozen=True)
@@ -130,12 +132,13 @@ def locate(path: Path, options: Options, reuse_result: bool = False) -> InputFil
 
 
 def recordings_in(path: Path, out: Path, depth: int = 3) -> list[Path]:
-    """The recordings inside a folder that is not one itself, apart from results in `out`."""
+    """The recordings inside a folder that is not one itself, apart from `out` and other studies."""
     if not path.is_dir() or _is_recording(path) or depth == 0:
         return []
     found = []
     for child in sorted(path.iterdir()):
-        if child.name.startswith(".") or child.resolve() == out.resolve():
+        is_study = "results" in (find_summary(child / SUMMARY) or {})
+        if child.name.startswith(".") or is_study or child.resolve() == out.resolve():
             continue
         if _is_recording(child) if child.is_dir() else _is_video(child):
             found.append(child)
@@ -149,8 +152,7 @@ def read_input(files: InputFiles, options: Options, progress: Progress | None = 
     # The small files come first, so that a mistake in one shows before the long work.
     companions = Companions.read(files.scene, files.speech, files.marks)
     if files.is_table:
-        timeline = read_timeline(files.data, companions.scene)
-        loaded = Loaded(timeline, companions.scene, _table_origin(files, timeline))
+        loaded = _read_table(files, companions.scene)
     else:
         from vfoa_ros.study.streams import read_stream  # Tables need no decoder and no model.
 
@@ -192,10 +194,15 @@ def _data_in(folder: Path, reuse_result: bool) -> Path:
     return raw[0]
 
 
-def _table_origin(files: InputFiles, timeline: Timeline) -> Origin:
+def _read_table(files: InputFiles, scene: Scene) -> Loaded:
     """A table of ours passes on what its summary says about the recording behind it."""
+    timeline = read_timeline(files.data, scene)
     summary = find_summary(files.data.with_name(SUMMARY))
     if summary is None or files.data.name != "frames.csv" or not written_by(summary, files.data):
-        return Origin(files.name, files.path, start_ns=timeline.start_ns)
+        return Loaded(timeline, scene, Origin(files.name, files.path, start_ns=timeline.start_ns))
+    if not timeline.people:  # With nobody in it, the table has no rows to tell its length.
+        time_s = np.linspace(0, summary["duration_s"], summary["frames"], endpoint=False)
+        still = {t.name: TargetSeries.still(t, len(time_s)) for t in scene.placed_targets()}
+        timeline = replace(timeline, time_s=time_s, targets=still)
     earlier = Origin(path=summary["input"], **summary["recording"])
-    return replace(earlier, warnings=tuple(earlier.warnings))
+    return Loaded(timeline, scene, replace(earlier, warnings=tuple(earlier.warnings)))

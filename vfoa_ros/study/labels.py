@@ -60,7 +60,7 @@ class Labels:
         edges = np.append(time_s, time_s[-1:] + frame_durations(time_s)[-1:])
         rows = []
         for person, names in truth.items():
-            starts = np.flatnonzero(names != np.append(None, names[:-1]))  # type: ignore[arg-type]
+            starts = np.flatnonzero(np.diff(pd.factorize(names)[0], prepend=-1))
             for start, end in pairwise([*starts, len(names)]):
                 if names[start] != UNSEEN:
                     rows.append((person, edges[start], edges[end], names[start]))

@@ -4,7 +4,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 
 from vfoa_ros.perception.overlay import draw_overlay
@@ -36,10 +35,8 @@ def write_overlay(analysis: Analysis, path: Path, progress: Progress | None = No
             upright = unmirrored(frame) if scene.camera.mirrored else frame
             focus = {person.name: next(targets[person.name]) for person in snapshot.people}
             picture = draw_overlay(upright.color, upright.camera, snapshot, focus)
-            if index == 0:  # H.264 needs even sides.
+            if index == 0:  # H.264 needs even sides. The encoder scales every frame to this size.
                 stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
-            if picture.shape[:2] != (stream.height, stream.width):
-                picture = cv2.resize(picture, (stream.width, stream.height))
             image = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="bgr24")
             tick = max(tick + 1, round(timeline.time_s[index] * _TICKS_PER_S))
             image.pts, image.time_base = tick, Fraction(1, _TICKS_PER_S)

@@ -14,7 +14,8 @@ from vfoa_ros.study.analysis import Analysis
 
 MIN_OBSERVED_SHARE = 0.5
 MIN_FRAME_RATE_HZ = 4.5
-MAX_SCATTER_DEG = 10.0
+MAX_SCATTER_DEG = 5.0
+"""Past this, a fifth or more of the frames of simulated sessions get the wrong target."""
 MIN_SEPARATION_DEG = 6.0
 
 _MAIN_SHARE = 0.2
@@ -145,10 +146,10 @@ def _person_flags(analysis: Analysis, name: str) -> Iterator[Flag]:
         yield Flag(
             "noisy_gaze",
             f"The measured gaze of {name} is unsteady (by about {scatter:.0f}°), "
-            "so many looks may be credited to the wrong target.",
+            "so looks may often be credited to the wrong target.",
             name,
         )
-    close = _close_pairs(analysis, name, np.fmax(MIN_SEPARATION_DEG, 2 * scatter))
+    close = _close_pairs(analysis, name, np.fmax(MIN_SEPARATION_DEG, 3 * scatter))
     if close:
         pairs = [f"{one} and {other} ({apart:.0f}° apart)" for apart, one, other in close[:3]]
         more = f", and {len(close) - 3} more" if close[3:] else ""

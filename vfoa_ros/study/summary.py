@@ -51,7 +51,7 @@ def _people(analysis: Analysis) -> dict[str, Any]:
         entries[row.pop("person"), row.pop("phase")]["targets"][row.pop("target")] = row
     for person, phase, source, target, count in analysis.tables.transitions.to_numpy().tolist():
         entries[person, phase]["targets"][source].setdefault("transitions_to", {})[target] = count
-    people = {
+    people: dict[str, Any] = {
         name: entries[name, WHOLE]
         | {"scatter_deg": scatter_deg(analysis.timeline, name), "phases": {}}
         for name in analysis.timeline.people

@@ -25,6 +25,7 @@ Names = NDArray[np.object_]
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 50
 _MAX_COLUMNS = 5000
+_MAX_CELLS = 150_000_000
 _SAMPLE_CHARACTERS = 200_000
 _SPARE_COLUMNS = 2
 """Room for separators at the end of rows that the header lacks."""
@@ -78,7 +79,7 @@ class Table:
     def line(self, row: int) -> int:
         return int(self._cells.index[row])
 
-    def refuse(self, bad_rows: NDArray[np.bool_], problem: str) -> None:
+    def refuse(self, bad_rows: NDArray[np.bool_] | np.bool_, problem: str) -> None:
         """Raise for the first of the bad rows, if there is one."""
         if bad_rows.any():
             raise InputError(f"{self.path}, line {self.line(int(bad_rows.argmax()))}: {problem}.")
@@ -123,6 +124,11 @@ def read_table(
     decimal = _decimal_mark(lines.read(), header.separator)
     if "\0" in content:
         raise InputError(f"{path} holds zero bytes, so it is damaged or not text. Save it again.")
+    if max(map(content.count, "\r\n")) * len(header.keys) > _MAX_CELLS:
+        raise InputError(
+            f"{path} has more than the limit of {_MAX_CELLS // 10**6} million cells. "
+            "Split it, or remove the columns that are not needed."
+        )
     # Bytes take a quarter of the memory that a StringIO would.
     body = io.BytesIO(content.encode())
     del content
@@ -250,15 +256,15 @@ def _without_non_data(frame: pd.DataFrame, filled: pd.DataFrame, header: _Header
     """Drops empty rows, `#` comments, a row of units, and a header that joined files repeat."""
     count = filled.sum(axis=1).to_numpy()
     drop = count == 0
-    if len(frame):
-        units = {cells.folded(str(cell)).strip("()[]") for cell in frame.iloc[0].dropna()}
-        drop[0] |= bool(units & _UNITS) and not any(map(str.isdigit, "".join(units)))
     first = frame.iloc[:, 0]
     if first.dtype.kind == "O":
         lone = np.flatnonzero(count == 1)
         drop[lone] = [
             isinstance(cell, str) and cell.strip()[:1] in ("", "#") for cell in first.iloc[lone]
         ]
-        repeats = (first == header.names[0]) & (frame.iloc[:, 1] == header.names[1:2][0])
+        repeats = (first == header.names[0]) & frame.iloc[:, 1].isin(header.names[1:2])
         drop |= repeats.to_numpy(dtype=bool)
+    if len(frame):
+        units = {cells.folded(str(cell)).strip("()[]") for cell in frame.iloc[0].dropna()}
+        drop[0] |= bool(units & _UNITS) and not any(map(str.isdigit, "".join(units)))
     return frame[~drop] if drop.any() else frame

@@ -56,7 +56,7 @@ def run_on_dask(
     try:
         import distributed
     except ImportError:
-        raise InputError("--dask needs Dask. Install it: pip install 'vfoa_ros[cluster]'") from None
+        raise InputError("--dask needs Dask. Install it: pip install distributed") from None
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)

@@ -105,13 +105,15 @@ def analyze(
 
 def _analyze_one(path: Path, out: Path, options: "Options") -> None:
     from vfoa_ros.study.analysis import analyze_input
+    from vfoa_ros.study.batch import fingerprint
     from vfoa_ros.study.report.wording import overview
     from vfoa_ros.study.results import REPORT, check_destination, write_results
 
     check_destination(out, options.overlay)
+    before = fingerprint(path, options)
     with _progress_bars() as bars:
         analysis = analyze_input(path, options, _bar(bars, "Analysing", start=True))
-        summary = write_results(analysis, out, _bar(bars, "Drawing the overlay"))
+        summary = write_results(analysis, out, _bar(bars, "Drawing the overlay"), before)
     for warning in summary["warnings"]:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo("\n".join([*overview(summary), f"Report: {out / REPORT}"]))

@@ -103,7 +103,9 @@ def _session_names(folders: Sequence[Path]) -> list[str]:
 
 
 def _whom(summaries: Sequence[Summary], person: str | None) -> str:
-    known = {name.casefold(): name for summary in summaries for name in summary["people"]}
+    known: dict[str, str] = {
+        name.casefold(): name for summary in summaries for name in summary["people"]
+    }
     person = person or next(filter(None, map(subject_of, summaries)), None)
     if person is None or not known:
         raise InputError("Nobody's gaze was measured in these results. Name other results.")

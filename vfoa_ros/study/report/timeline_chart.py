@@ -18,7 +18,7 @@ from vfoa_ros.study.report.wording import clock
 WIDTH = 720
 LANE_HEIGHT = 14
 
-_LONGEST_IN_DETAIL_S = 240
+_LONGEST_IN_DETAIL_S = 360
 """Beyond this a look is too thin to see, so lanes show the share of each slice of time."""
 _SLICES = 180
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400)
@@ -89,7 +89,7 @@ class TimelineChart:
         lanes = []
         for label, outcomes in _PROMPT_LANES.items():
             times = prompts["time_s"][prompts["outcome"].isin(outcomes)]
-            half = 2 if self.slice_s else 5
+            half = 2 if self.slice_s else 4
             places = {round(x) for time_s in times if 0 <= (x := self._x(time_s)) <= WIDTH}
             marks = (f"M{x} 13l{half} -12h{-2 * half}z" for x in sorted(places))
             if places:
@@ -113,8 +113,8 @@ class TimelineChart:
 
     def _bars(self, shares: Array) -> str:
         """One outline over all slices, so the size does not grow with the recording."""
-        levels = shares if self.slice_s else shares > 0.5
-        tops = np.round(LANE_HEIGHT * (1 - np.clip(levels, 0, 1)), 1)
+        levels = np.clip(shares if self.slice_s else shares.round(), 0.0, 1.0)
+        tops = np.round(LANE_HEIGHT * (1 - levels), 1)
         changes = np.flatnonzero(np.diff(tops, prepend=LANE_HEIGHT))
         steps = (f"H{index * WIDTH / len(tops):g}V{tops[index]:g}" for index in changes)
         return f"M0 {LANE_HEIGHT}{''.join(steps)}H{WIDTH}V{LANE_HEIGHT}z"

@@ -98,5 +98,6 @@ def _draw_target(canvas: _Canvas, target: Target, is_looked_at: bool) -> None:
 
 def _draw_directions(canvas: _Canvas, person: Person, eyes: Vector, up: Vector) -> None:
     canvas.arrow(eyes - _CHEST_BELOW_EYES_M * up, person.body, _BODY)
-    canvas.arrow(eyes, person.head, _HEAD)
     canvas.arrow(eyes, person.gaze, _GAZE)
+    # Shorter, so that both show when they agree.
+    canvas.arrow(eyes, None if person.head is None else person.head / 2, _HEAD)

@@ -3,8 +3,10 @@
 import queue
 import threading
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import TypeVar
+
+import cv2
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.records import Snapshot
@@ -35,12 +37,24 @@ def perceive(
     skeleton = SkeletonStage(scene, settings)
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
     with (
+        _opencv_on_one_thread(),
         closing(_ahead(frames)) as decoded,
         closing(_ahead((frame, skeleton.process(frame)) for frame in decoded)) as tracked,
     ):
         for frame, tracks in tracked:
             posed = head_pose.process(tracks)
             yield unmirrored(frame) if scene.camera.mirrored else frame, posed, gaze.process(posed)
+
+
+@contextmanager
+def _opencv_on_one_thread() -> Iterator[None]:
+    """The stages keep the cores busy already, and OpenCV's own workers spin while they wait."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def _ahead(items: Iterable[T]) -> Generator[T, None, None]:

@@ -19,6 +19,7 @@ _SPREAD, _SPREAD_PER_S, _MAX_SPREAD = 0.2, 2.0, 1.0
 _SIZE_SPREAD = 0.17
 _DEPTH_M_PER_SPREAD = 0.3
 _MAX_DEVIATIONS = 3.0
+_OUTBID = 5.0
 _CLOTHING_WEIGHT = 20.0
 _UNKNOWN_CLOTHING = 0.3
 # Someone who was missed must wear the same; ever more surely so as their place grows stale.
@@ -43,6 +44,11 @@ def match(
         for sighting in sightings
         if (cost := _motion_cost(subject, sighting, now_s)) is not None
     ]
+    best: dict[object, float] = {}
+    for cost, *sides in options:
+        best |= {side: min(best.get(side, cost), cost) for side in sides}
+    # Two who sit side by side need not be told apart anew in every frame.
+    options = [(cost, a, b) for cost, a, b in options if cost < max(best[a], best[b]) + _OUTBID]
     claims = Counter(side for _, *sides in options for side in sides)
     weighed = []
     for cost, subject, sighting in options:

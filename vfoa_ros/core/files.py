@@ -1,11 +1,15 @@
 """Reading users' text, and writing files that are whole or absent."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from vfoa_ros.core.errors import InputError
+
+# It would add a line of its own to our one message about a binary file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def require_file(path: Path, max_bytes: int | None = None) -> None:
@@ -24,7 +28,10 @@ def read_text(path: Path, max_bytes: int) -> str:
     from bs4 import UnicodeDammit  # Slow to import, and most users of this module only write.
 
     require_file(path, max_bytes)
-    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+    if decoded.unicode_markup and decoded.contains_replacement_characters:
+        raise InputError(f"{path} is not a text file that can be read. Save it as UTF-8.")
+    return decoded.unicode_markup or ""
 
 
 @contextmanager

@@ -35,7 +35,8 @@ def load_scene(path: Path | None) -> Scene:
     """The scene in a file; an empty scene for no file."""
     if path is None:
         return Scene()
-    text = read_text(path, MAX_SCENE_BYTES).expandtabs(2)
+    # Editors indent with tabs, and text from a web page or a word processor has no-break spaces.
+    text = read_text(path, MAX_SCENE_BYTES).expandtabs(2).replace("\u00a0", " ")
     try:
         data = _Reader().plain(yaml.compose(text, yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:
@@ -49,8 +50,11 @@ def parse_scene(data: object, origin: str) -> Scene:
     try:
         return Scene.model_validate(data)
     except ValidationError as error:
-        # A misspelt key explains the other errors, so it comes first.
-        problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
+        # A newer format or a misspelt key explains the other errors, so it comes first.
+        problem = min(
+            error.errors(),
+            key=lambda item: (item["loc"] != ("format",), item["type"] != "extra_forbidden"),
+        )
         raise InputError(f"{origin}: {_explain(problem)}") from None
 
 

@@ -22,9 +22,10 @@ class BinnedGaze:
         self._network = network = open_onnx(path, provider)
         picture = network.get_inputs()[0]
         side = picture.shape[-1] if picture.shape else None
-        self._input, self._size = picture.name, side if side in _SIZES else _USUAL_SIZE
+        self._input = picture.name
+        self._size = side if isinstance(side, int) and side in _SIZES else _USUAL_SIZE
         shapes = trial_shapes(network, {self._input: (1, 3, self._size, self._size)})
-        if shapes not in ([(1, bins)] * 2 for bins in _BIN_ANGLES_DEG):
+        if not any(shapes == [(1, bins)] * 2 for bins in _BIN_ANGLES_DEG):
             raise wrong_network(
                 path,
                 network,

@@ -1,33 +1,19 @@
 """The server's guards, and the command around it."""
 
-import json
 import signal
 import subprocess
 import sys
-from contextlib import closing
-from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import cv2
 import pytest
-from support.scene_editor import serving, wall_frame
+from support.scene_editor import ask, claim, serving, wall_frame
 
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.scene_editor.editor import Editor
 from vfoa_ros.scene_editor.stills import PhotoStills
 
 DRAFT = {"people": [], "targets": [{"name": "toy", "position": [0, 0, 1], "size": [0.1, 0.1]}]}
-
-
-def ask(link, action, key, message=None, method="POST"):
-    with closing(HTTPConnection(urlsplit(link).netloc)) as connection:
-        connection.request(method, action, json.dumps(message or {}), {"X-Key": key})
-        response = connection.getresponse()
-        return response.status, json.loads(response.read())
-
-
-def claim(link):
-    return ask(link, "/claim", urlsplit(link).fragment)[1]["key"]
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
 """A made-up RGB-D camera, and the scene editor served from a thread."""
 
+import json
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -30,3 +33,14 @@ def serving(editor):
         finally:
             server.shutdown()
             thread.join()
+
+
+def ask(link, action, key, message=None, method="POST"):
+    with closing(HTTPConnection(urlsplit(link).netloc)) as connection:
+        connection.request(method, action, json.dumps(message or {}), {"X-Key": key})
+        response = connection.getresponse()
+        return response.status, json.loads(response.read())
+
+
+def claim(link):
+    return ask(link, "/claim", urlsplit(link).fragment)[1]["key"]

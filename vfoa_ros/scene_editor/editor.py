@@ -31,7 +31,7 @@ Answer = dict[str, Any]
 Point = tuple[float, float, float]
 
 _WIDEST_PICTURE_PX = 1920
-_FACE_RADIUS_M = 0.13
+_FACE_RADIUS_M = 0.1
 _PROBE_SHARE = 0.004
 """The radius in which a click reads depth, as a share of the picture's width."""
 

@@ -48,6 +48,7 @@ class SourceStills:
         if self._ended or (self.kind == "recording" and time_s <= self._read_s):
             self.close()
             self._open()
+        self._ended = True  # An error ends the source too.
         frames = self._newest() if self.kind == "live" else self._from(time_s)
         self._ended = len(frames) < _BURST
         if not frames:

@@ -69,9 +69,11 @@ def _open_stills(source: str, known: "Scene") -> "PhotoStills | SourceStills":
     from vfoa_ros.sources.presets import PRESETS
 
     if source in PRESETS:
+        from vfoa_ros.graph.options import Options
         from vfoa_ros.nodes.topic_source import open_topics
 
-        return SourceStills(lambda: open_topics(source))
+        driver = Options(source=source, hfov_deg=known.camera.hfov_deg or 0.0)
+        return SourceStills(lambda: open_topics(driver))
     if Path(source).suffix.lower() in PHOTO_SUFFIXES:
         return PhotoStills(read_photo(Path(source), known.camera.hfov_deg))
     return SourceStills(lambda: open_source(source, known))

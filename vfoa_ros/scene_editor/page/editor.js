@@ -134,9 +134,15 @@ async function addLook(face) {
   return changed(`Placed, give or take ${answer.error_m.toFixed(1)} m. Check it from above.`);
 }
 
+// The circles of two heads that are close together overlap.
+function faceAt([x, y]) {
+  const apart = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
+  const around = picture.faces.filter((face) => apart(face) < face.radius);
+  return around.sort((one, other) => apart(one) - apart(other))[0];
+}
+
 async function clicked(start, end) {
-  const within = ({ pixel: [x, y], radius }) => Math.hypot(x - end[0], y - end[1]) < radius;
-  const face = start === end ? picture.faces.find(within) : undefined;
+  const face = start === end ? faceAt(end) : undefined;
   if (placing?.looks) return addLook(face);
   const named = face && !placing && rowsOf("people").find((row) => row.isAt(face.position));
   if (named) return named.field("name").focus();

@@ -1,0 +1,145 @@
+"""Prints every figure of docs/speed.md. Run it on a machine that does nothing else.
+
+python benchmarks/speed.py DATA --work FOLDER [--only video,live,tables,commands]
+
+DATA holds video/ with the clips named below, and head_pose/ with photos. The work folder gets the
+peer's environment and about 4 GB of inputs.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+
+from speed_inputs import raw_bag, repeated_video, simulated_recording
+
+from vfoa_ros.inference.registry import ESTIMATORS
+
+Row = tuple[str, str]
+VFOA = [sys.executable, "-m", "vfoa_ros"]
+TWO_PEOPLE, OTHER_PEOPLE, SIX_PEOPLE = "father_daughter_toys", "adults_listening", "group_of_six"
+
+
+def timed(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes of a whole process."""
+    began_s = time.perf_counter()
+    words = [str(word) for word in command]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        raise SystemExit(f"This failed: {' '.join(words)}")
+    return time.perf_counter() - began_s, usage.ru_maxrss / 1e3
+
+
+def peer_python(work: Path) -> Path:
+    python = work / "peer/bin/python"
+    if not (work / "peer/ready").exists():
+        venv.create(work / "peer", with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", "mediapipe==0.10.21"], check=True)
+        (work / "peer/ready").touch()
+    return python
+
+
+def video_rows(options: argparse.Namespace) -> Iterator[Row]:
+    peer = [peer_python(options.work), Path(__file__).with_name("speed_peer.py")]
+    analyze = [*VFOA, "analyze", "--out", options.work / "result"]
+    # The first run of each converts models and fills caches.
+    short, _ = repeated_video(options.data / f"video/{TWO_PEOPLE}.mp4", 1, options.work)
+    timed(*analyze, short)
+    timed(*peer, short)
+    for name in (TWO_PEOPLE, OTHER_PEOPLE, SIX_PEOPLE):
+        video, frames = repeated_video(options.data / f"video/{name}.mp4", 60, options.work)
+        pairs = [(timed(*analyze, video)[0], timed(*peer, video)[0]) for _ in range(options.runs)]
+        ours_s, peer_s = map(statistics.median, zip(*pairs, strict=True))
+        ratio = statistics.median(theirs / ours for ours, theirs in pairs)
+        result = f"{frames / ours_s:.0f} fps; the peer {frames / peer_s:.0f} fps; {ratio:.1f}x"
+        yield f"analyze, a minute of {name}", result
+
+
+def live_rows(options: argparse.Namespace) -> Iterator[Row]:
+    from speed_live import fixation_row, restart_row, stream_row
+
+    def bag(name: str, height: int) -> Path:
+        return raw_bag(options.data / f"video/{name}.mp4", height, options.work)
+
+    usual, seconds = bag(TWO_PEOPLE, 720), options.live_seconds
+    yield stream_row("720p, two people", usual, seconds)
+    yield stream_row("the same in one process", usual, seconds, "--single-process")
+    yield stream_row(f"720p, {OTHER_PEOPLE}", bag(OTHER_PEOPLE, 720), seconds)
+    yield stream_row("1080p, two people", bag(TWO_PEOPLE, 1080), seconds)
+    yield stream_row(f"720p, {SIX_PEOPLE}", bag(SIX_PEOPLE, 720), seconds)
+    yield restart_row(usual)
+    if options.labelled:
+        yield fixation_row(options.labelled)
+
+
+def soak_rows(options: argparse.Namespace) -> Iterator[Row]:
+    from speed_live import stream_row
+
+    bag = raw_bag(options.data / f"video/{TWO_PEOPLE}.mp4", 720, options.work)
+    yield stream_row("720p, two people, 30 minutes", bag, 1800)
+
+
+def table_rows(options: argparse.Namespace) -> Iterator[Row]:
+    cases = [(30, ["--estimator", name]) for name in ESTIMATORS] + [(30, ["--causal"]), (300, [])]
+    for minutes, flags in cases:
+        folder = simulated_recording(minutes, options.work)
+        seconds, peak_mb = timed(*VFOA, "analyze", folder, "--out", options.work / "result", *flags)
+        result = f"{seconds:.1f} s, {60 * minutes / seconds:.0f}x real time, {peak_mb:.0f} MB"
+        yield f"analyze, {minutes} minutes of frames.csv {' '.join(flags)}".strip(), result
+
+
+def command_rows(options: argparse.Namespace) -> Iterator[Row]:
+    work = options.work
+    yield "--help", f"{statistics.median(timed(*VFOA, '--help')[0] for _ in range(9)):.2f} s"
+    yield "demo", f"{timed(*VFOA, 'demo', '--out', work / 'demo')[0]:.1f} s"
+    photos = sorted((options.data / "head_pose").glob("*.jpg"))
+    for count in (1, 200):
+        yield f"faces, {count} photos", f"{timed(*VFOA, 'faces', *photos[:count])[0]:.1f} s"
+    for minutes in (1, 30):
+        folders = [simulated_recording(minutes, work, seed) for seed in range(3)]
+        first = folders[0]
+        script = f"from vfoa_ros import api; api.analyze({str(first)!r}).frames"
+        commands = {
+            "evaluate": [*VFOA, "evaluate", first, "--labels", first / "labels.csv"],
+            "fit, three sessions": [*VFOA, "fit", *folders, "--out", work / "fitted.json"],
+            "report, three sessions": [*VFOA, "report", *folders, "--out", work / "sessions.html"],
+            "Python API, analyze": [sys.executable, "-c", script],
+        }
+        for title, command in commands.items():
+            yield f"{title} of {minutes} min", f"{timed(*command)[0]:.1f} s"
+
+
+GROUPS = {
+    "video": video_rows,
+    "live": live_rows,
+    "tables": table_rows,
+    "commands": command_rows,
+    "soak": soak_rows,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--only", default="video,live,tables,commands", help=f"of {[*GROUPS]}")
+    parser.add_argument("--runs", type=int, default=3, help="pairs of runs against the peer")
+    parser.add_argument("--live-seconds", type=float, default=30)
+    parser.add_argument("--labelled", type=Path, help="a recording folder with a bag and labels")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    print("| what | result |\n|---|---|")
+    for group in options.only.split(","):
+        for what, result in GROUPS[group](options):
+            print(f"| {what} | {result} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

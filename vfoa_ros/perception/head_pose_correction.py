@@ -36,6 +36,6 @@ class Correction:
 
 
 CORRECTIONS = {
-    "default": Correction((25, 45, 60), (31.3, 56.0, 82.0), 11.3, 5.1),
-    "mediapipe": Correction((25, 40, 52), (30.5, 56.0, 82.0), 12.7, 4.1),
+    "default": Correction((25, 45, 60), (31.3, 56.0, 82.0), 11.6, 5.3),
+    "mediapipe": Correction((25, 40, 52), (30.3, 56.0, 82.0), 12.7, 4.0),
 }

@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
 
 
 def faces(
-    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Photos.")],
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE", help="Photos.")],
     hfov: Hfov = None,
     model_set: ModelSet = PerceptionSettings.model_set,
     gaze_backend: GazeBackend = PerceptionSettings.gaze_backend,

@@ -101,7 +101,7 @@ def check(
     photos: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PHOTO...", help="Faces turned aside, raised and lowered, looking that way."
+            metavar="PHOTO", help="Faces turned aside, raised and lowered, looking that way."
         ),
     ],
     hfov: Hfov = None,

@@ -13,7 +13,7 @@ from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 # The iris turns about a point 10.5 mm behind it, and the eyes are 63 mm apart.
 _RADIUS_PER_EYE_DISTANCE = 10.5 / 63
 # A level iris sits above the line of the corners. `benchmarks/perception_fit.py` fits this.
-_LEVEL_LIFT_DEG = 8.2
+_LEVEL_LIFT_DEG = 8.4
 _FRONTAL_ERROR_DEG = 10.0
 
 

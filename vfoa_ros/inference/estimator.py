@@ -1,15 +1,18 @@
 """The interface of an estimator, and the part that all estimators share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, ClassVar, Protocol
+from collections.abc import Callable, ItemsView, Iterator
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.core.records import ELSEWHERE, Focus, Snapshot
 from vfoa_ros.core.timeline import FocusSeries, Timeline
 from vfoa_ros.inference.view import View, target_names, views_of_snapshot, views_of_timeline
+
+State = TypeVar("State")
 
 
 class Estimator(Protocol):
@@ -92,6 +95,27 @@ class ViewEstimator(ABC):
                 probabilities[rows[:, None], columns] = found
                 chosen[rows] = columns[found.argmax(axis=1)]
         return FocusSeries(names, probabilities, chosen)
+
+
+class Memory(Generic[State]):
+    """A state for each person. Passers-by get ever new names, so the longest unseen are dropped."""
+
+    def __init__(self, meet: Callable[[str], State]) -> None:
+        self._meet = meet
+        self._states: dict[str, State] = {}
+
+    def of(self, person: str) -> State:
+        state = self._states.pop(person) if person in self._states else self._meet(person)
+        self._states[person] = state
+        if len(self._states) > 2 * MAX_PEOPLE_AT_ONCE:
+            del self._states[next(iter(self._states))]
+        return state
+
+    def items(self) -> ItemsView[str, State]:
+        return self._states.items()
+
+    def clear(self) -> None:
+        self._states.clear()
 
 
 def seen_views(timeline: Timeline, person: str) -> Iterator[View]:

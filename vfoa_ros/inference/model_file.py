@@ -26,21 +26,16 @@ class ModelFile(BaseModel):
     format: int
     estimator: str
     parameters: dict[str, Any]
-    validation: dict[str, Any] = {}
-    """How well it did on people held out. For the reader only."""
 
 
-def save_model(
-    path: Path, estimator: str, parameters: Parameters, validation: dict[str, Any] | None = None
-) -> None:
+def save_model(path: Path, estimator: str, parameters: Parameters) -> None:
     model = ModelFile(
         format=MODEL_FORMAT,
         estimator=estimator,
         parameters=parameters.model_dump(mode="json"),
-        validation=validation or {},
     )
     with replacing(path) as partial:
-        partial.write_text(model.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        partial.write_text(model.model_dump_json() + "\n", encoding="utf-8")
 
 
 def read_model(path: Path) -> ModelFile:

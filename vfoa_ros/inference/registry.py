@@ -6,9 +6,12 @@ from pathlib import Path
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.settings import DEFAULT_ESTIMATOR
+from vfoa_ros.inference.adaptive.correction import AdaptiveParameters
 from vfoa_ros.inference.adaptive.estimator import Adaptive
+from vfoa_ros.inference.aoi import Aoi, AoiParameters
 from vfoa_ros.inference.cone import Cone, ConeParameters
 from vfoa_ros.inference.estimator import Estimator
+from vfoa_ros.inference.gaussian import Gaussian, GaussianParameters
 from vfoa_ros.inference.model_file import load_parameters, read_model
 
 _ONNX_START = b"\x08"
@@ -22,8 +25,10 @@ def _map_net(fitted: Path | None) -> Estimator:
 
 
 ESTIMATORS: dict[str, Callable[[Path | None], Estimator]] = {
-    "adaptive": lambda fitted: Adaptive(),
+    "adaptive": lambda fitted: Adaptive(load_parameters(fitted, AdaptiveParameters)),
     "map_net": _map_net,
+    "gaussian": lambda fitted: Gaussian(load_parameters(fitted, GaussianParameters)),
+    "aoi": lambda fitted: Aoi(load_parameters(fitted, AoiParameters)),
     "cone": lambda fitted: Cone(load_parameters(fitted, ConeParameters)),
 }
 

@@ -101,9 +101,9 @@ class View:
                 rotation = np.where(unknown, body_from_camera(facing, self.up), rotation)
         return rotation
 
-    def level_angles_deg(self, directions: Array) -> Array:
-        """Yaw and elevation of directions (..., 3), for someone upright who faces along -z."""
-        return yaw_elevation_deg(directions @ _level_from_camera(*self.up.tolist()).T)
+    def level(self, vectors: Array) -> Array:
+        """Vectors (..., 3) in the frame of someone upright who faces along -z."""
+        return vectors @ _level_from_camera(*self.up.tolist()).T
 
     def body_angles_deg(self, directions: Array) -> Array:
         """Yaw and elevation in the body frame, of directions (n, 3) or (n, k, 3)."""

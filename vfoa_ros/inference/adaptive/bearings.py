@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector
+from vfoa_ros.core.geometry import Array, Vector, yaw_elevation_deg
 from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.view import Mask, View
 
@@ -20,7 +20,7 @@ HIDDEN_ODDS = 0.4
 """For a target behind another on the line of gaze. Not zero, as a box is rarely filled."""
 HEAD_TO_GAZE_DEG = 20.0
 """How far the eyes typically turn from the head's direction."""
-_PERSON_AREA_M2 = 0.25
+_PERSON_AREA_M2 = 0.15
 """A face draws the eye like something far larger."""
 _SMALLEST_SIZE_M = 0.1
 
@@ -115,7 +115,8 @@ class Bearings:
 def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
     """`looked` is the direction in the frame before the view's first."""
     lines = np.stack([view.looking, -view.position], axis=1)
-    angles = np.radians(view.level_angles_deg(np.concatenate([lines, view.directions], axis=1)))
+    lines = view.level(np.concatenate([lines, view.directions], axis=1))
+    angles = np.radians(yaw_elevation_deg(lines))
     gaze, camera = _around(angles[:, 2:], angles[:, :2].swapaxes(0, 1)[:, :, None]).swapaxes(0, 1)
     half_size = view.half_size_deg.transpose(2, 0, 1)
 

@@ -29,24 +29,12 @@ class Apparent:
 
     names: tuple[str, ...]
     table: Array
-    """(10, k): the properties below, in order."""
-
-    @classmethod
-    def of(
-        cls,
-        names: tuple[str, ...],
-        position: Array,
-        offset: Array,
-        variance: Array,
-        widening: Array,
-        appeal: Array,
-    ) -> "Apparent":
-        return cls(names, np.concatenate([position, offset, variance, widening, appeal[None]]))
+    """(12, k): the properties below, in order."""
 
     @classmethod
     def unknown(cls, names: tuple[str, ...]) -> "Apparent":
-        table = np.ones((10, len(names)))
-        table[:3] = np.inf
+        table = np.ones((12, len(names)))
+        table[:3], table[3:7] = np.inf, 0.0
         return cls(names, table)
 
     def select(self, names: tuple[str, ...]) -> "Apparent":
@@ -67,24 +55,29 @@ class Apparent:
         return self.table[0:3]
 
     @property
+    def camera(self) -> Array:
+        """(2, k): the camera's direction in each target's map, in degrees."""
+        return self.table[3:5]
+
+    @property
     def offset(self) -> Array:
         """(2, k) degrees."""
-        return self.table[3:5]
+        return self.table[5:7]
 
     @property
     def variance(self) -> Array:
         """(2, k): the doubt that remains about the apparent direction."""
-        return self.table[5:7]
+        return self.table[7:9]
 
     @property
     def widening(self) -> Array:
         """(2, k): the variance of the gaze on the target, over the expected one."""
-        return self.table[7:9]
+        return self.table[9:11]
 
     @property
     def appeal(self) -> Array:
         """(k,): how much it is looked at, over its prior share."""
-        return self.table[9, :]
+        return self.table[11, :]
 
 
 @dataclass(frozen=True, eq=False)

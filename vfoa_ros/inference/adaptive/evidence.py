@@ -22,6 +22,7 @@ _REFINEMENTS_PER_FRAME = 2
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    view: View
     bearings: Bearings
     probabilities: Array
     """(n, k + 1)."""
@@ -55,7 +56,7 @@ class Follower:
 
     def __init__(self) -> None:
         self.calibration = Calibration()
-        self.window: deque[Bearings] = deque(maxlen=WINDOW_SAMPLES)
+        self._window: deque[Bearings] = deque(maxlen=WINDOW_SAMPLES)
         self._sampler = _Sampler()
         self._until_refit = 2
         self._refit: Iterator[Calibration] | None = None
@@ -70,13 +71,13 @@ class Follower:
                 self._refine(None)
                 self.calibration, self._refit = self._refined, None
                 stretches.append((row, self._selected(view.names)))
-            self.window.append(bearings.rows(np.array([row])))
+            self._window.append(bearings.rows(np.array([row])))
             self._until_refit -= 1
             if self._until_refit == 0:
-                self._until_refit = min(len(self.window) // 6 + 1, _LIVE_REFIT_SAMPLES)
-                self._refit = refinements(list(self.window), len(self.window) - 1)
+                self._until_refit = min(len(self._window) // 6 + 1, _LIVE_REFIT_SAMPLES)
+                self._refit = refinements(list(self._window), len(self._window) - 1)
         self._refine(_REFINEMENTS_PER_FRAME)
-        return _evidence(bearings, stretches)
+        return _evidence(view, bearings, stretches)
 
     def _refine(self, steps: int | None) -> None:
         for refined in islice(self._refit or (), steps):
@@ -100,7 +101,7 @@ class Review:
             for bearings, picked in map(sampler.feed, views())
             for row in picked
         ]
-        self.calibrations = []
+        self.calibrations: list[Calibration] = []
         starts = range(0, len(samples), _OFFLINE_REFIT_SAMPLES)
         for start in starts:
             middle = (start + min(start + _OFFLINE_REFIT_SAMPLES, len(samples))) // 2
@@ -110,20 +111,22 @@ class Review:
         self._starts_s = np.array([samples[start].time_s[0] for start in starts])
 
     def __iter__(self) -> Iterator[Evidence]:
-        for bearings, _ in map(_Sampler().feed, self._views()):
+        sampler = _Sampler()
+        for view in self._views():
+            bearings, _ = sampler.feed(view)
             which = np.searchsorted(self._starts_s, bearings.time_s, side="right") - 1
             stretches = [
                 (row, _for_names(self.calibrations[index], bearings.names))
                 for index, row in zip(*np.unique(which, return_index=True), strict=True)
             ]
-            yield _evidence(bearings, stretches)
+            yield _evidence(view, bearings, stretches)
 
 
 def _for_names(calibration: Calibration, names: tuple[str, ...]) -> Calibration:
     return replace(calibration, targets=calibration.targets.select(names))
 
 
-def _evidence(bearings: Bearings, stretches: list[tuple[int, Calibration]]) -> Evidence:
+def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibration]]) -> Evidence:
     """Each calibration holds from its row until the next one's."""
     count = len(bearings)
     probabilities = np.empty((count, len(bearings.names) + 1))
@@ -135,4 +138,4 @@ def _evidence(bearings: Bearings, stretches: list[tuple[int, Calibration]]) -> E
             probabilities[rows] = calibration.explain(calibration.frames(part)).probabilities
             weight[rows] = 1 / noise.sensor_variance(part)
             fade_s[rows] = min(_FADE_S_PER_DEG * noise.gaze_deg + 1e-3, _LONGEST_FADE_S)
-    return Evidence(bearings, probabilities, weight, fade_s)
+    return Evidence(view, bearings, probabilities, weight, fade_s)

@@ -23,14 +23,14 @@ SAMPLE_S = 0.25
 WINDOW_SAMPLES = 720
 """Three minutes of being seen."""
 
-_ROUNDS = 12
+_ROUNDS, _FAIR_ROUNDS = 14, 4
 _SPOTS = 48
 _MOST_PAIRS, _FEWEST_SAMPLES = 4000, 120
 _MOST_LOOKS = 10.0
 """Errors of gaze persist, so no amount of staring counts as more independent looks than this."""
 _PLAUSIBLE_SD = 3.0
 """A cluster this far from where a target is expected is as likely to be something else."""
-_PRIOR_SHARE, _PRIOR_S = 0.2, 5.0
+_PRIOR_SHARE, _PRIOR_S = 0.2, 3.0
 """The weight of the prior shares: as a part of the window, and in seconds."""
 _TINY = 1e-9
 
@@ -66,7 +66,7 @@ def refinements(window: Sequence[Bearings], now: int) -> Iterator[Calibration]:
     yield calibration
     for done in range(_ROUNDS):
         explanation = calibration.explain(learner.frames if done else unplaced)
-        calibration = learner.improved(calibration, explanation)
+        calibration = learner.improved(calibration, explanation, done < _FAIR_ROUNDS)
         yield calibration
 
 
@@ -86,7 +86,7 @@ class _Learner:
         self._camera = (samples.camera * near).sum(axis=1)
         self._offset_variance = (frames.offset_variance * near).sum(axis=1) + _TINY
 
-    def improved(self, old: Calibration, explanation: Explanation) -> Calibration:
+    def improved(self, old: Calibration, explanation: Explanation, fair: bool) -> Calibration:
         frames, noise, distance2 = self.frames, old.noise, explanation.distance2
         on_target = explanation.probabilities[:, :-1] * frames.familiarity
         count = on_target.sum(axis=0)
@@ -102,23 +102,28 @@ class _Learner:
 
         # A target that is never looked at must not adopt the nearest cluster: judge each one by
         # where the prior and the other targets say that it should appear.
-        surprise = _Fit(centre, precision, self._camera, self._offset_variance).surprise()
+        certainty = precision / (1 + precision * self._offset_variance)
+        surprise = _Fit(centre, certainty, self._camera, self._offset_variance).surprise()
         plausible = 1 / (1 + np.exp(np.minimum((surprise - _PLAUSIBLE_SD**2) / 2, 30)))
-        fit = _Fit(centre, precision * plausible, self._camera, self._offset_variance)
+        fit = _Fit(centre, certainty * plausible, self._camera, self._offset_variance)
 
         prior_count = 1 / noise.between(1 / 30, 1 / 3) / self._looks_per_sample
         spread = np.einsum("ank,nk->ak", explanation.miss**2 / frames.scatter_variance, weight)
         widening = np.maximum((spread + prior_count) / (count + prior_count), 0.5)
-        appeal = _appeal(count * plausible, self._expected, self._prior_weight)
+        appeal = (count * plausible / self._expected + self._prior_weight) / (
+            1 + self._prior_weight
+        )
+        if fair and len(count):
+            # At first, push the targets toward equal shares, so that two clusters go to two
+            # targets rather than both to the larger one.
+            spare = 0.02 * len(weight)
+            even = old.targets.appeal * (self._expected.mean() + spare) / (count + spare)
+            appeal = np.minimum(even, 10) ** (1 - noise.roughness) * appeal**noise.roughness
         away = explanation.probabilities[:, -1] + on_target @ (1 - plausible)
+        table = [self._position, self._camera, fit.offset, fit.variance, widening, appeal[None]]
+        targets = Apparent(old.targets.names, np.concatenate(table))
         return Calibration(
-            noise,
-            fit.shared,
-            fit.shared_variance,
-            Apparent.of(
-                old.targets.names, self._position, fit.offset, fit.variance, widening, appeal
-            ),
-            self._elsewhere(old, away),
+            noise, fit.shared, fit.shared_variance, targets, self._elsewhere(old, away)
         )
 
     def _elsewhere(self, old: Calibration, away: Array) -> Elsewhere:
@@ -127,15 +132,15 @@ class _Learner:
         kernels, elsewhere = self.frames.kernels, old.elsewhere
         counts = elsewhere.weights * ((away / elsewhere.density(kernels)) @ kernels)
         weights = (1 - old.noise.roughness) * counts / (away.sum() + prior * self._expected_away)
-        appeal = float(_appeal(away.sum(), self._expected_away, prior))
+        appeal = (away.sum() / self._expected_away + prior) / (1 + prior)
         return Elsewhere(elsewhere.spots, weights, elsewhere.width_deg, appeal)
 
 
 class _Fit:
     """The Gaussian posterior of: centre = bias + under-rotation * camera + offset, on each axis."""
 
-    def __init__(self, centre: Array, precision: Array, camera: Array, offset_variance: Array):
-        self._weight = weight = precision / (1 + precision * offset_variance)
+    def __init__(self, centre: Array, weight: Array, camera: Array, offset_variance: Array) -> None:
+        self._weight = weight
         terms = np.array([np.ones_like(camera), camera, camera**2, centre, camera * centre])
         ones, cross, squares, centres, products = (terms * weight).sum(axis=2, keepdims=True)
         ones, squares = ones + BIAS_DEG**-2, squares + UNDER_ROTATION**-2
@@ -159,7 +164,3 @@ class _Fit:
 def _mean(values: Array, weight: Array) -> Array:
     """(2, k) from values (2, n, k) and weights (n, k)."""
     return np.asarray(np.einsum("ank,nk->ak", values, weight) / (weight.sum(axis=0) + _TINY**2))
-
-
-def _appeal(count: Array, expected: Array, prior_weight: float) -> Array:
-    return (count / expected + prior_weight) / (1 + prior_weight)

@@ -14,7 +14,7 @@ CLEAN_DEG, ROUGH_DEG = 3.5, 9.0
 
 _TREMOR_DEG = 1.0
 _OWN_OFFSET_DEG = 3.0
-_SCATTERED_ERROR, _SYSTEMATIC_ERROR = 0.4, 0.5
+_SCATTERED_ERROR, _SYSTEMATIC_ERROR = 0.4, 0.8
 """The parts of perception's expected error that vary between frames, and that stay."""
 _USUAL_MOVE_DEG = 4.0
 _LONGEST_PAIR_S = 1.1

@@ -1,8 +1,26 @@
 """Averaging over time."""
 
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import NamedTuple
+
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
+
+
+class Stretch(NamedTuple):
+    """Consecutive frames of something to sum."""
+
+    names: tuple[str, ...]
+    time_s: Array
+    values: Array
+    """(n, len(names), ...). NaN restarts that sum, and comes back as zero."""
+    fade_s: Array
+    """(n, ...) time constants, which broadcast against the values."""
+
+    def reversed(self) -> "Stretch":
+        return Stretch(self.names, self.time_s[::-1], self.values[::-1], self.fade_s[::-1])
 
 
 class LeakySum:
@@ -13,15 +31,13 @@ class LeakySum:
         self._names: tuple[str, ...] = ()
         self._sum = np.empty(0)
 
-    def feed(
-        self, names: tuple[str, ...], time_s: Array, values: Array, fade_s: Array | float
-    ) -> Array:
-        """Values are (n, columns, ...). NaN restarts that sum, and comes back as zero."""
+    def feed(self, stretch: Stretch) -> Array:
+        names, time_s, values, fade_s = stretch
         total = self._carried(names, values.shape[1:])
         elapsed = np.abs(time_s - np.concatenate([[self._time_s], time_s[:-1]]))
         known = ~np.isnan(values)
         kept = np.exp(-elapsed.reshape(-1, *[1] * (values.ndim - 1)) / fade_s) * known
-        sums = np.where(known, values, 0.0)
+        sums = np.where(known, values, 0.0).astype(np.float64, copy=False)
         for row, keep in zip(sums, kept, strict=True):
             row += keep * total
             total = row
@@ -33,3 +49,15 @@ class LeakySum:
             return self._sum
         before = dict(zip(self._names, self._sum, strict=True))
         return np.array([before.get(name, np.zeros(shape[1:])) for name in names])
+
+
+def both_ways(stretches: Sequence[Stretch]) -> Iterator[tuple[Array, Array]]:
+    """For each stretch, the sums from the past and from the future. Both hold the frame itself."""
+    # Only the state between stretches is kept, so memory does not grow with the sums.
+    backward, resumed = LeakySum(), []
+    for stretch in reversed(stretches):
+        resumed.append(copy(backward))
+        backward.feed(stretch.reversed())
+    forward = LeakySum()
+    for stretch in stretches:
+        yield forward.feed(stretch), resumed.pop().feed(stretch.reversed())[::-1]

@@ -1,0 +1,124 @@
+"""`vfoa fit`: learn from labelled recordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vfoa_ros.cli.options import EstimatorName
+
+if TYPE_CHECKING:
+    from vfoa_ros.study.fitting import Score, Train
+    from vfoa_ros.study.fitting_examples import Example
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(fit)
+
+
+def fit(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="FOLDER...", help="Labelled recording folders, or their parent."),
+    ],
+    out: Annotated[Path, typer.Option(help="The file to write, for --fitted.")],
+    estimator: EstimatorName = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="The label file in each folder. Repeat it to keep what coders agree on.",
+        ),
+    ] = None,
+    subject: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REGEX",
+            help="The part of FOLDER/PERSON that says who was recorded. "
+            "By default the folder's name up to its first underscore: c07 of c07_week2.",
+        ),
+    ] = None,
+    folds: Annotated[
+        int, typer.Option(min=0, help="Of the cross-validation, which 0 leaves out.")
+    ] = 5,
+) -> None:
+    """Fit an estimator to your labels, and score it on people held out."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from vfoa_ros.inference.registry import checked_estimator_name
+    from vfoa_ros.study import fitting
+    from vfoa_ros.study.fitting_examples import read_examples, subjects_of
+
+    name = checked_estimator_name(estimator)
+    train = _map_net_training() if name == "map_net" else None
+    fitting.check_destination(out)
+    examples = read_examples(folders, tuple(labels or ()), _warn)
+    subjects = subjects_of(examples, subject)
+    fitter = fitting.fitter_for(name, examples, subjects, train)
+    held_out = fitting.deal(subjects, folds)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Fitting", total=len(held_out) + 1)
+        fitter.train(examples, out)
+        progress.advance(task)
+        scores = fitting.cross_validate(
+            fitter, examples, subjects, held_out, lambda: progress.advance(task)
+        )
+    frames = sum(len(example.rows) for example in examples)
+    typer.echo(f"Fitted {name} to {frames:,} labelled frames. Use it with --fitted {out}")
+    if scores:
+        _print_validation(held_out, scores)
+    elif folds > 1:
+        _warn("Cross-validation needs two subjects or more, so this model is unchecked.")
+
+
+def _map_net_training() -> "Train":
+    import numpy as np
+
+    from vfoa_ros.training.needs_torch import needs_torch
+
+    with needs_torch():
+        from vfoa_ros.training.map_net_training import train_on_recordings
+
+    def train(examples: Sequence["Example"], out: Path) -> None:
+        labelled = []
+        for example in examples:
+            truth = np.full(len(example.timeline.people[example.person].frames), "", dtype=object)
+            truth[example.rows] = example.truth
+            labelled.append((example.timeline, example.person, truth))
+        train_on_recordings(labelled, out)
+
+    return train
+
+
+def _print_validation(held_out: Sequence[Sequence[str]], scores: Sequence["Score"]) -> None:
+    from statistics import mean, pstdev
+
+    from rich.console import Console
+    from rich.table import Table
+
+    typer.echo(f"\nCross-validation holds out whole subjects, in {len(held_out)} folds:")
+    for number, subjects in enumerate(held_out, start=1):
+        typer.echo(f"  {number}: {', '.join(subjects)}")
+    typer.echo("If one person appears under two of these names, set --subject.")
+    table = Table("model", "mode", "accuracy", "by subject", "kappa", "calibration error")
+    for score in scores:
+        each = list(score.subject_accuracy.values())
+        table.add_row(
+            "fitted" if score.fitted else "default",
+            "causal" if score.causal else "offline",
+            f"{score.accuracy:.3f}",
+            f"{mean(each):.2f} ± {pstdev(each):.2f}",
+            f"{score.kappa:.3f}",
+            f"{score.calibration_error:.3f}",
+        )
+    Console().print(table)
+    default, fitted = (score for score in scores if not score.causal)
+    if fitted.accuracy < default.accuracy and not fitted.kappa > default.kappa:
+        _warn("On people held out, the defaults did better. Label more people, or do not use it.")
+
+
+def _warn(message: str) -> None:
+    typer.echo(f"Warning: {message}", err=True)

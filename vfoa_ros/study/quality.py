@@ -17,10 +17,10 @@ MIN_FRAME_RATE_HZ = 4.5
 MAX_SCATTER_DEG = 5.0
 """Past this, a fifth or more of the frames of simulated sessions get the wrong target."""
 MIN_SEPARATION_DEG = 6.0
+MAX_MAIN_PEOPLE = 8
 
 _MAIN_SHARE = 0.2
 """Someone without a role who is in view for less of the recording is a passer-by."""
-_MAX_MAIN_PEOPLE = 8
 _SAMPLED_FRAMES = 300
 _SCATTER_LAG_S = 0.3
 _MEDIAN_OF_DIFFERENCE = 1.665
@@ -54,7 +54,7 @@ def main_people(analysis: Analysis) -> list[str]:
     others = sorted(in_view_s.keys() - named, key=lambda name: (-in_view_s[name], name))
     least_s = _MAIN_SHARE * (history.end_s - history.start_s)
     staying = [name for name in others if in_view_s[name] >= least_s]
-    chosen = [*named, *staying[: max(0, _MAX_MAIN_PEOPLE - len(named))]] or others[:1]
+    chosen = [*named, *staying[: max(0, MAX_MAIN_PEOPLE - len(named))]] or others[:1]
     return [name for name in history.people if name in chosen]
 
 

@@ -7,6 +7,7 @@ from vfoa_ros.core import limits
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.models.catalogue import required_hashes
 from vfoa_ros.models.gaze360_files import gaze360_paths
@@ -55,21 +56,8 @@ def _read_features(
         raise InputError(f"{files.data} holds features, and is not drawn on. Leave out --overlay.")
     recording = read_feature_bag(files.data)
     timeline = _collect(recording.snapshots, files, None, progress)
-    count = len(timeline.time_s)
-    targets, notes = dict(timeline.targets), []
-    for target in scene.placed_targets():
-        placed, recorded = TargetSeries.still(target, count), targets.get(target.name)
-        spec = scene.targets[target.name]
-        if recorded is not None and (spec.frame or spec.topic or same_place(recorded, placed)):
-            continue
-        # A controller may have moved or removed it, so only a scene that was asked for overrules.
-        if options.scene is not None:
-            targets[target.name] = replace(placed, speaking=(recorded or placed).speaking)
-        elif count:
-            notes.append(
-                f"{target.name} was recorded otherwise than scene.yaml has it, and the recording "
-                "was followed. To follow the file, give it with --scene."
-            )
+    own_file = files.data.parent / "scene.yaml"
+    targets, notes = _targets(timeline, scene, load_scene(own_file if own_file.is_file() else None))
     up = timeline.up if scene.camera.tilt_deg is None else scene.camera.up
     return Loaded(
         replace(timeline, targets=targets, up=up),
@@ -78,6 +66,32 @@ def _read_features(
         tuple(recording.marks),
         tuple(notes),
     )
+
+
+def _targets(
+    timeline: Timeline, scene: Scene, recorded_with: Scene
+) -> tuple[dict[str, TargetSeries], list[str]]:
+    """The recorded targets, since a controller may have moved or removed them.
+
+    One that never moved goes to where `scene` has it, if that corrects the recording's own scene.
+    """
+    count = len(timeline.time_s)
+    targets, notes = dict(timeline.targets), []
+    for target in scene.placed_targets() if count else ():
+        name, placed = target.name, TargetSeries.still(target, count)
+        recorded = targets.get(name)
+        if recorded is not None:
+            never_moved = same_place(recorded, TargetSeries.still(recorded.at(0, name), count))
+            if not never_moved or same_place(recorded, placed):
+                continue
+        if scene.targets[name] != recorded_with.targets.get(name):
+            targets[name] = replace(placed, speaking=(recorded or placed).speaking)
+        elif recorded is not None and not (scene.targets[name].frame or scene.targets[name].topic):
+            notes.append(
+                f"{name} is taken where it was recorded, which is not where scene.yaml has it. "
+                "To move it, give a corrected copy of that file with --scene."
+            )
+    return targets, notes
 
 
 def _origin(files: InputFiles, timeline: Timeline, warnings: Iterable[str]) -> Origin:

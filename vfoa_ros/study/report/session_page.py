@@ -1,6 +1,7 @@
 """report.html: one session, on one page that needs nothing else."""
 
 from vfoa_ros.study.analysis import Analysis
+from vfoa_ros.study.quality import MAX_MAIN_PEOPLE
 from vfoa_ros.study.report import room_charts, timeline_chart
 from vfoa_ros.study.report.page import Palette, render
 from vfoa_ros.study.report.wording import ranked, recorded_at, subject_of
@@ -9,7 +10,7 @@ from vfoa_ros.study.summary_file import Summary
 
 def session_page(analysis: Analysis, summary: Summary) -> str:
     subject = subject_of(summary)
-    people = sorted(summary["main_people"], key=lambda name: name != subject)
+    people = sorted(summary["main_people"], key=lambda name: name != subject)[:MAX_MAIN_PEOPLE]
     entries = {name: summary["people"][name] for name in people}
     order = {
         name: [target for target, _ in ranked(entry)]

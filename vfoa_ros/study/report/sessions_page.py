@@ -27,6 +27,8 @@ class Session:
     """The person's part of the summary, or None if their gaze was never measured."""
     warnings: list[str]
     simulated: bool
+    has_partner: bool
+    """Without a second measured gaze, mutual gaze and joint attention are unknown."""
 
     @property
     def is_poor(self) -> bool:
@@ -124,9 +126,9 @@ def _session(name: str, summary: Summary, person: str) -> Session:
     if entry is None:
         warnings.append(f"Nobody in this session has the name {person}.")
     measured = entry if entry and entry["observed_s"] else None
-    return Session(
-        name, recorded_at(summary), measured, warnings, summary["recording"]["simulated"]
-    )
+    simulated = summary["recording"]["simulated"]
+    has_partner = any(other["observed_s"] for other in entries.values() if other is not entry)
+    return Session(name, recorded_at(summary), measured, warnings, simulated, has_partner)
 
 
 def _warnings(sessions: Sequence[Session], summaries: Sequence[Summary]) -> list[str]:

@@ -36,7 +36,9 @@ def clock(seconds: float) -> str:
 
 
 def shortened(name: str, length: int = 16) -> str:
-    return name if len(name) <= length else f"{name[: length - 1]}…"
+    """Keeps the end too, since that is where numbered names differ."""
+    end = length // 4
+    return name if len(name) <= length else f"{name[: length - end - 1]}…{name[len(name) - end :]}"
 
 
 def recorded_at(summary: Summary) -> datetime | None:

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from support.study import PLACES
+
+from vfoa_ros import api
+from vfoa_ros.core.geometry import direction_from
+
+SCENE = {"targets": {"robot": {"position": PLACES["robot"]}}}
+
+
+def summary_of(time_s, scene=SCENE, **arrays):
+    frames = api.frames_from_arrays(time_s, "child", position=PLACES["child"], **arrays)
+    return api.analyze(frames, scene, estimator="cone").summary
+
+
+def codes(summary):
+    return [flag["code"] for flag in summary["flags"]]
+
+
+@pytest.mark.parametrize(("noise_deg", "expected"), [(2, []), (8, ["noisy_gaze"])])
+def test_scatter_is_the_noise_and_not_the_shifts(noise_deg, expected):
+    looks = np.repeat([[0, 0], [60, 0]] * 10, 150, axis=0)
+    gaze = direction_from(looks + np.random.default_rng(0).normal(0, noise_deg, looks.shape))
+    summary = summary_of(np.arange(len(gaze)) / 30, gaze=gaze)
+    assert summary["people"]["child"]["scatter_deg"] == pytest.approx(noise_deg, rel=0.1)
+    assert codes(summary) == expected
+
+
+def test_recordings_that_cannot_tell_anything_say_so():
+    time_s = np.arange(30) / 30
+    assert codes(summary_of(time_s)) == ["no_gaze"]
+    assert codes(summary_of(time_s, None, gaze=[0, 0, -1])) == ["no_targets"]
+    assert "low_frame_rate" in codes(summary_of(time_s * 1000, gaze=[0, 0, -1]))

@@ -17,6 +17,12 @@ from vfoa_ros.core.records import ELSEWHERE
 
 Row = dict[str, Any]
 
+COUNTS = {
+    *("on_task", "fixation_count", "transitions", "mutual_gaze_count", "joint_attention_count"),
+    *("joint_attention_led", "prompts", "prompts_scored", "responses"),
+}
+"""The columns that hold whole numbers."""
+
 _SOCIAL = [
     *("mutual_gaze_s", "mutual_gaze_count"),
     *("joint_attention_s", "joint_attention_count", "joint_attention_led"),

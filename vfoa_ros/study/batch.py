@@ -10,6 +10,7 @@ from typing import Literal
 
 import pandas as pd
 
+from vfoa_ros.attention.measures import COUNTS
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.version import VERSION
@@ -205,4 +206,5 @@ def _labelled(result: Path, name: str) -> pd.DataFrame:
     columns = {
         key: table.names(key) if key in _TEXT else table.numbers(key) for key in table.headers
     }
-    return pd.DataFrame({"recording": [result.name] * len(table), **columns})
+    frame = pd.DataFrame({"recording": [result.name] * len(table), **columns})
+    return frame.astype({key: "Int64" for key in frame if key in COUNTS})

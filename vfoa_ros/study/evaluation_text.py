@@ -1,6 +1,7 @@
 """An evaluation as tables for people to read."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import RenderableType
@@ -42,7 +43,10 @@ def evaluation_tables(scores: Evaluation) -> Iterator[RenderableType]:
         yield _headline_table(
             "Coders against each other; only what all agree on was scored",
             "files",
-            [(" and ".join(pair["files"]), pair) for pair in scores["raters"]],
+            [
+                (" and ".join(Path(file).name for file in pair["files"]), pair)
+                for pair in scores["raters"]
+            ],
         )
     aversion = scores["aversion"]
     points = [("as decided", aversion), *((f"{p['threshold']:g}", p) for p in aversion["curve"])]

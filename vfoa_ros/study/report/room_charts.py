@@ -90,19 +90,20 @@ def top_view(analysis: Analysis, people: Sequence[str]) -> TopView:
 
 
 def heat_map(analysis: Analysis, person: str, ranked: Sequence[str]) -> HeatMap:
-    """Upright, and centred on the person's mean direction. Earlier names get their labels first."""
+    """Upright, and facing the targets. Earlier names get their labels first."""
     directions, _ = sight_lines(analysis.timeline, person)
-    # The nudge gives a direction to gazes that cancel out or point straight down.
-    ahead = unit(directions.mean(axis=0) + 1e-6)
+    offsets, _ = offsets_to_targets(analysis, person)
+    usual = {name: np.nanmedian(offsets[name], axis=0) for name in ranked if name in offsets}
+    pulls = [directions.mean(axis=0), *map(unit, usual.values())]
+    # The nudge gives a direction to pulls that cancel out or point straight down.
+    ahead = unit(np.nanmean(pulls, axis=0) + 1e-6)
     right = unit(cross(ahead, analysis.timeline.up))
     view_from_camera = np.stack([right, cross(ahead, right), ahead])
     angles = yaw_elevation_deg(directions @ view_from_camera.T) * [1, -1]
-    offsets, _ = offsets_to_targets(analysis, person)
     places = {}
-    for name in (name for name in ranked if name in offsets):
-        usual = np.nanmedian(offsets[name], axis=0)
-        half_deg = np.degrees(np.arctan2(_size(analysis, name) / 2, np.linalg.norm(usual)))
-        places[name] = yaw_elevation_deg(view_from_camera @ usual) * [1, -1], half_deg
+    for name, offset in usual.items():
+        half_deg = np.degrees(np.arctan2(_size(analysis, name) / 2, np.linalg.norm(offset)))
+        places[name] = yaw_elevation_deg(view_from_camera @ offset) * [1, -1], half_deg
     corners = [centre + side * half for centre, half in places.values() for side in (-1, 1)]
     extent = np.array([*np.percentile(angles, [1, 99], axis=0), *corners])
     low, high = extent.min(axis=0), extent.max(axis=0)

@@ -17,6 +17,11 @@ from vfoa_ros.study.report.wording import ranked, recorded_at, subject_of
 from vfoa_ros.study.summary_file import SUMMARY, Summary, find_summary, read_summary
 
 _SIGNATURE = b'<meta name="generator" content="vfoa_ros sessions">'
+# Without their figures, these take one line however many sessions have them.
+_IN_BRIEF = {
+    "noisy_gaze": "The measured gaze is unsteady, so looks may often go to the wrong target.",
+    "close_targets": "Some targets lie too close together. Each session's own report names them.",
+}
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,11 @@ def _session(name: str, summary: Summary, person: str) -> Session:
     entries = {key.casefold(): entry for key, entry in summary["people"].items()}
     entry = entries.get(person.casefold())
     about_them = ("", person.casefold())
-    warnings = [f["message"] for f in summary["flags"] if f["person"].casefold() in about_them]
+    warnings = [
+        _IN_BRIEF.get(flag["code"], flag["message"])
+        for flag in summary["flags"]
+        if flag["person"].casefold() in about_them
+    ]
     if entry is None:
         warnings.append(f"Nobody in this session has the name {person}.")
     measured = entry if entry and entry["observed_s"] else None

@@ -123,6 +123,7 @@ class Aoi(ViewEstimator):
                 "offsets_deg": {
                     target: [round(float(histogram_offsets(counts)), 1), 0.0]
                     for target, counts in person.histograms.items()
+                    if counts.any()
                 }
             }
             for name, person in self._people.items()
@@ -141,6 +142,7 @@ class Aoi(ViewEstimator):
         hit = area_hit(wrap_deg(azimuths.miss_deg - offsets), half_width, self.parameters.sigmas)
         votes = np.zeros((len(hit), len(azimuths.names) + 1))
         votes[np.arange(len(hit)), hit] = 1.0
+        votes[:, :-1][np.isnan(azimuths.miss_deg)] = np.nan
         return votes
 
 

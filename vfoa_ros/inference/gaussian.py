@@ -35,11 +35,11 @@ Covariance = Annotated[list[list[float]], AfterValidator(_checked)]
 class GaussianParameters(Parameters):
     """Covariances are of gaze yaw and elevation, then head yaw and elevation, less the target's.
 
-    The paper does not print its values. These are round ones, with its map kernels as `focused`.
+    The paper does not print its values. These are round ones, for a gaze as wide as its maps'.
     """
 
-    focused: Covariance = _covariance((10, 10, 20, 20), 0.3)
-    unfocused: Covariance = _covariance((50, 20, 45, 20), 0.7)
+    focused: Covariance = _covariance((10, 10, 15, 10), 0.3)
+    unfocused: Covariance = _covariance((55, 25, 50, 20), 0.7)
     prior: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(
         default=(0.25, 0.1, 0.6, 0.4, 0.25, 0.15, 0.5, 0.35), min_length=8, max_length=8
     )

@@ -47,22 +47,28 @@ class Trailing:
         self._reduce = reduce
         self._seconds = seconds - _ROUNDING_S
         self._time_s = np.empty(0)
-        self._names: tuple[str, ...] | None = None
+        self._names: tuple[str, ...] = ()
         self._values = np.empty((0, 0))
 
     def feed(self, names: tuple[str, ...], time_s: Array, values: Array) -> Array:
-        if names != self._names:
-            self._rename(names, values.shape[2:])
+        if names != self._names or not self._names:
+            values = self._align(names, values)
         times = np.concatenate([self._time_s, time_s])
         joined = np.concatenate([self._values, values])
         starts = np.searchsorted(times, time_s - self._seconds)
         ends = len(self._time_s) + 1 + np.arange(len(time_s))
         self._time_s, self._values = times[starts[-1] :].copy(), joined[starts[-1] :].copy()
-        return self._reduce(joined, starts, ends)
+        return self._reduce(joined, starts, ends)[:, : len(names)]
 
-    def _rename(self, names: tuple[str, ...], shape: tuple[int, ...]) -> None:
-        values = np.full((len(self._time_s), len(names), *shape), np.nan)
-        for column, name in enumerate(self._names or ()):
-            if name in names:
-                values[:, names.index(name)] = self._values[:, column]
-        self._names, self._values = names, values
+    def _align(self, names: tuple[str, ...], values: Array) -> Array:
+        """Put `names` first. A column that has gone is kept until it has left the window."""
+        columns = zip(self._names, self._values.swapaxes(0, 1), strict=True)
+        kept = {name: column for name, column in columns if not np.isnan(column).all()}
+        self._names = tuple(dict.fromkeys([*names, *kept]))
+        past = len(self._time_s)
+        both = np.full((past + len(values), len(self._names), *values.shape[2:]), np.nan)
+        for name, column in kept.items():
+            both[:past, self._names.index(name)] = column
+        both[past:, : len(names)] = values
+        self._values = both[:past]
+        return both[past:]

@@ -133,7 +133,8 @@ class Calibration:
         default_factory=lambda: np.array([[BIAS_DEG] * 2, [UNDER_ROTATION] * 2]) ** 2
     )
     targets: Apparent = field(default_factory=lambda: Apparent.unknown(()))
-    elsewhere: Elsewhere = field(default_factory=Elsewhere)
+    elsewhere: Elsewhere = field(default_factory=lambda: Elsewhere(appeal=5.0))
+    """Until it has spots, it is made likelier, as looks away crowd near the targets too."""
 
     @property
     def tail(self) -> float:

@@ -98,7 +98,7 @@ class HeadEnsemble:
             [-cos(yaw) * sin(roll), cos(roll), sin(yaw) * sin(roll)],
         ]
         nod = [[1, 0, 0], [0, cos(pitch), -sin(pitch)], [0, sin(pitch), cos(pitch)]]
-        return np.asarray(np.matmul(axes, nod))
+        return np.asarray(np.array(axes) @ np.array(nod))
 
     def _intel_forward(self, face: Face) -> Vector:
         """Its yaw is toward the image's right and its pitch downward."""

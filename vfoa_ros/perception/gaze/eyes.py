@@ -11,7 +11,7 @@ from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 from vfoa_ros.perception.gaze.visibility import facing_share, open_share, size_share
 from vfoa_ros.perception.pixels import Image
 
-_EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.25, 0.4
+_EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.2, 0.4
 _EYES_PER_BOX, _LIPS_PER_BOX = np.array([0.55, 0.14]), 0.28
 _MAX_MESH_TURN_DEG = 95.0
 

@@ -2,7 +2,7 @@
 
     python benchmarks/map_net_experiments.py DATA [TABLE...]
 
-DATA holds interview/. Every table but `shipped` trains networks: minutes of one core in all.
+DATA holds interview/. All tables together take about ten minutes of one core.
 """
 
 import argparse
@@ -19,11 +19,14 @@ import torch
 from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.inference.cone import Cone
 from vfoa_ros.inference.estimator import ViewEstimator
+from vfoa_ros.inference.gaussian import Gaussian
 from vfoa_ros.inference.map_net import MapNet, arg_max_rule
 from vfoa_ros.inference.maps import features_of
 from vfoa_ros.inference.view import View, view_of_rows
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, TYPICAL
 from vfoa_ros.simulation.session import random_session, therapy_session
+from vfoa_ros.study.fitting_baselines import fit_gaussian
+from vfoa_ros.study.fitting_examples import example_of
 from vfoa_ros.study.metrics import accuracy, macro_f1
 from vfoa_ros.study.recording import load_recording
 from vfoa_ros.training.examples import SetUp, simulated_examples
@@ -36,6 +39,7 @@ TEST_ROOMS = 30
 INTERVIEWS: SetUp = (CLEAN, "interview")
 MEETINGS: SetUp = (TYPICAL, "meeting")
 BOTH = (INTERVIEWS, MEETINGS)
+SOURCES = {"interviews": (INTERVIEWS,), "meetings": (MEETINGS,), "both": BOTH}
 ABLATIONS = {
     "all five": (),
     "head, gaze": ("visual_saliency", "audio_saliency", "speaking"),
@@ -174,13 +178,22 @@ def ablation_table() -> str:
 
 
 def cross_setup_table() -> str:
-    sources = {"interviews": (INTERVIEWS,), "meetings": (MEETINGS,), "both": BOTH}
     rows = [
         [name, "yes" if augment else "no", *paper_columns(trained(set_ups, augment, ()))]
-        for name, set_ups in sources.items()
+        for name, set_ups in SOURCES.items()
         for augment in (False, True)
     ]
     return markdown(["trained on (simulated)", "augmented", *SCORE_COLUMNS], rows)
+
+
+def baseline_table() -> str:
+    rows = []
+    for name, set_ups in SOURCES.items():
+        seeds = range(TEST_ROOMS, 3 * TEST_ROOMS)
+        sessions = [random_session(40, seed, *set_ups[seed % len(set_ups)]) for seed in seeds]
+        examples = [example_of("", s.timeline, *item) for s in sessions for item in s.truth.items()]
+        rows.append([name, *paper_columns(Gaussian(fit_gaussian(examples)))])
+    return markdown(["`gaussian` fitted on (simulated)", *SCORE_COLUMNS], rows)
 
 
 def write_docs(data: Path, only: Sequence[str] = ()) -> None:
@@ -190,6 +203,7 @@ def write_docs(data: Path, only: Sequence[str] = ()) -> None:
         "width": lambda: width_table(data),
         "ablation": ablation_table,
         "cross_setup": cross_setup_table,
+        "baseline": baseline_table,
     }
     for name in only or tables:
         print(table := tables[name](), end="\n\n", flush=True)
@@ -201,6 +215,6 @@ def write_docs(data: Path, only: Sequence[str] = ()) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("tables", nargs="*", help="shipped, width, ablation or cross_setup")
+    parser.add_argument("tables", nargs="*", help="shipped, width, ablation, cross_setup, baseline")
     arguments = parser.parse_args()
     write_docs(arguments.data, arguments.tables)

@@ -13,6 +13,7 @@ from vfoa_ros.inference.maps import draw_maps
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.simulation.sensor import TYPICAL
 from vfoa_ros.simulation.session import random_session
+from vfoa_ros.study.fitting_examples import example_of
 from vfoa_ros.training import map_net_training as training
 from vfoa_ros.training.examples import recorded_examples, simulated_examples
 from vfoa_ros.training.hourglass import focus_map_loss
@@ -58,11 +59,17 @@ def test_fine_tuning_adapts_the_network_to_a_noisier_room(tmp_path, monkeypatch)
     for series in session.timeline.people.values():
         series.gaze_error_deg[:] = np.nan
     early = session.timeline.time_s < 100
-    labelled = [(session.timeline, p, np.where(early, t, "")) for p, t in session.truth.items()]
-    training.train_on_recordings(labelled, tmp_path / "room.onnx")
+    labelled = [
+        example_of("", session.timeline, p, np.where(early, t, ""))
+        for p, t in session.truth.items()
+    ]
+    training.fine_tune(labelled, tmp_path / "room.onnx")
 
-    late = [(session.timeline, p, np.where(early, "", t)) for p, t in session.truth.items()]
-    held_out = recorded_examples(late).rows(slice(None, None, 4))
+    late = [
+        example_of("", session.timeline, p, np.where(early, "", t))
+        for p, t in session.truth.items()
+    ]
+    held_out = recorded_examples(late)
     errors = []
     for network in (MapNet(), MapNet(tmp_path / "room.onnx")):
         maps = network.focus_maps(held_out.features)
@@ -74,7 +81,9 @@ def test_fine_tuning_adapts_the_network_to_a_noisier_room(tmp_path, monkeypatch)
 def test_labels_that_match_nothing_are_refused():
     session = random_session(2, 0)
     with pytest.raises(InputError, match="No frame has a label"):
-        recorded_examples([(session.timeline, "person_1", np.full(60, "moon", dtype=object))])
+        recorded_examples(
+            [example_of("", session.timeline, "person_1", np.full(60, "moon", dtype=object))]
+        )
 
 
 def test_the_command_trains_on_simulated_rooms_and_on_recordings(vfoa, tmp_path):

@@ -1,6 +1,5 @@
 """The map network's weights: an ONNX file, with a `Card` in its metadata."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +22,6 @@ class Card(BaseModel):
     format: int = CARD_FORMAT
     threshold_deg: float = Field(default=10.0, gt=0, le=180)
     """Of the arg-max rule. The default is that of Siegfried and Odobez, section 4.3."""
-
-
-def check_destination(path: Path) -> None:
-    """Refuse, before a long training run, to write over anything but another map network."""
-    nearest = next(folder for folder in path.absolute().parents if folder.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{nearest} is not a folder that can be written to. Choose another --out.")
-    if path.exists():
-        try:
-            open_network(path)
-        except InputError:
-            raise InputError(
-                f"{path} exists and is not a map network. Choose another --out."
-            ) from None
 
 
 def open_network(path: Path) -> tuple[Any, float]:

@@ -1,31 +1,26 @@
 """Labelled frames to train the map network on, from recordings or from the simulator."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 
 import numpy as np
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES
-from vfoa_ros.core.timeline import Indices, Timeline
+from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.maps import MapFeatures, features_of
 from vfoa_ros.inference.view import View, view_of_rows
 from vfoa_ros.simulation.room import Layout
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, Noise
 from vfoa_ros.simulation.session import random_session
-from vfoa_ros.study.recording import load_recording
+from vfoa_ros.study.fitting_examples import Example
 from vfoa_ros.study.tables import Names
 
-Labelled = tuple[Timeline, str, Names]
-"""A recording, a person, and the true focus in each of that person's rows ("" if unlabelled)."""
 SetUp = tuple[Noise, Layout]
 
 AVERTED = -1
 FRAMES_PER_ROOM = 240
 
-# Neighbouring frames are much alike, so more than these teach little.
-_MOST_FRAMES = 200_000
 _ROOM_S = 40
 _LACKING = {"gaze": 0.05, "head": 0.15, "body": 0.3}
 _SILENT_SHARE = 0.25
@@ -44,26 +39,8 @@ class Examples:
         return Examples(self.features.rows(rows), self.focus[rows])
 
 
-def read_labelled(folders: Sequence[Path], warn: Callable[[str], None]) -> list[Labelled]:
-    labelled: list[Labelled] = []
-    for recording in map(load_recording, folders):
-        timeline, labels = recording.timeline, recording.labels
-        if labels is None:
-            raise InputError(f"{recording.folder} has no labels.csv. Add one, or leave it out.")
-        known = {*timeline.people, *timeline.targets, *RESERVED_NAMES}
-        for name in sorted({*labels.people, *labels.targets} - known):
-            warn(f"{recording.folder}: '{name}' is no person or target, so its labels are unused.")
-        labelled += [(timeline, person, recording.truth(person)) for person in timeline.people]
-    return labelled
-
-
-def recorded_examples(labelled: Sequence[Labelled]) -> Examples:
-    rows = [np.flatnonzero(truth != "") for _, _, truth in labelled]
-    step = 1 + sum(map(len, rows)) // _MOST_FRAMES
-    return _gather(
-        (view_of_rows(timeline, person, own[::step]), truth[own[::step]])
-        for (timeline, person, truth), own in zip(labelled, rows, strict=True)
-    )
+def recorded_examples(people: Sequence[Example]) -> Examples:
+    return _gather((person.view, person.truth) for person in people)
 
 
 def simulated_examples(rooms: int, seed: int, set_ups: Sequence[SetUp] = ()) -> Examples:

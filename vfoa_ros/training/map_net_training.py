@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.map_net_file import SIDE
 from vfoa_ros.inference.maps import MAP_NAMES, blobs, draw_maps
+from vfoa_ros.study.fitting_examples import Example, example_of
+from vfoa_ros.study.tables import Names
 from vfoa_ros.training.augmentation import augmented
 from vfoa_ros.training.examples import (
     AVERTED,
     FRAMES_PER_ROOM,
     Examples,
-    Labelled,
     recorded_examples,
 )
 from vfoa_ros.training.hourglass import Hourglass, focus_map_loss
@@ -25,6 +27,8 @@ _BATCH = 32
 _PEAK_RATE = 5e-3
 _WARM_UP = 0.1
 _MOST_ROOMS = 4000
+# Over a few labelled frames, more passes would learn them by heart.
+_MOST_PASSES = 5
 
 
 def rooms_for(steps: int) -> int:
@@ -73,8 +77,17 @@ def loss_on(network: Hourglass, batch: Examples) -> torch.Tensor:
     )
 
 
-def train_on_recordings(examples: Sequence[Labelled], out: Path) -> None:
-    """Fine-tune the shipped network, and write it to `out`."""
-    network = shipped_network()
-    train(network, recorded_examples(examples), FINE_TUNING_STEPS)
+def fine_tune(examples: Sequence[Example], out: Path) -> None:
+    """Train the shipped network further, and write it to `out`.
+
+    Augmentation helps across set-ups but not within one (the paper's table 1a), so it is left out.
+    """
+    network, frames = shipped_network(), recorded_examples(examples)
+    steps = min(1 + _MOST_PASSES * len(frames) // _BATCH, FINE_TUNING_STEPS)
+    train(network, frames, steps, augment=False)
     export_network(network, out)
+
+
+def train_on_recordings(labelled: Sequence[tuple[Timeline, str, Names]], out: Path) -> None:
+    """`fine_tune`, from a timeline, a person and the label of each of that person's rows."""
+    fine_tune([example_of("", *person) for person in labelled], out)

@@ -17,7 +17,7 @@ def train(
     folders: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FOLDER]...", help="Labelled recording folders. Simulated rooms if none."
+            metavar="FOLDER", help="Labelled recording folders. Simulated rooms if none."
         ),
     ] = None,
     steps: Annotated[int, typer.Option(min=1, help="Batches of 32 frames.")] = 8000,
@@ -39,15 +39,17 @@ def train(
     with needs_torch():
         from vfoa_ros.training import map_net_training as training
 
-    from vfoa_ros.inference.map_net_file import Card, check_destination
-    from vfoa_ros.training.examples import read_labelled, recorded_examples, simulated_examples
+    from vfoa_ros.inference.map_net_file import Card
+    from vfoa_ros.study.fitting import check_destination
+    from vfoa_ros.study.fitting_examples import read_examples
+    from vfoa_ros.training.examples import recorded_examples, simulated_examples
     from vfoa_ros.training.map_net_export import export_network
 
     if not threshold >= 1:  # NaN passes a range check.
         raise InputError("--threshold is not a number. Give it in degrees.")
     check_destination(out)
     if folders:
-        labelled = read_labelled(folders, lambda text: typer.echo(f"Warning: {text}", err=True))
+        labelled = read_examples(folders, (), lambda text: typer.echo(f"Warning: {text}", err=True))
         examples = recorded_examples(labelled)
     else:
         examples = simulated_examples(training.rooms_for(steps), seed)

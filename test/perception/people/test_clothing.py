@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vfoa_ros.perception.people.clothing import difference, histogram, share_of
+from vfoa_ros.perception.people.clothing import difference, outfit, share_of
 from vfoa_ros.perception.people.recall import MAX_DIFFERENCE
 
 CLOTH = {
@@ -14,6 +14,10 @@ CLOTH = {
     "pink": (190, 140, 240),
 }
 SKIN_AND_GREYS = [(170, 195, 240), (110, 145, 200), (55, 75, 120), (20, 20, 24), (235, 240, 240)]
+
+
+def dressed(colors):
+    return outfit(colors, colors)
 
 
 def cloth(bgr, light=1.0):
@@ -29,7 +33,7 @@ def test_a_colour_has_one_name_and_skin_has_none(name):
 
 @pytest.mark.parametrize("name", CLOTH)
 def test_dimmer_light_matters_less_than_other_clothes(name):
-    own = histogram(cloth(CLOTH[name]))
-    assert difference(own, histogram(cloth(CLOTH[name], light=0.8))) < 0.22
-    others = [histogram(cloth(bgr)) for other, bgr in CLOTH.items() if other != name]
+    own = dressed(cloth(CLOTH[name]))
+    assert difference(own, dressed(cloth(CLOTH[name], light=0.8))) < 0.22
+    others = [dressed(cloth(bgr)) for other, bgr in CLOTH.items() if other != name]
     assert min(difference(own, other) for other in others) > MAX_DIFFERENCE

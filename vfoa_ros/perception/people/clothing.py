@@ -16,7 +16,7 @@ _CHROMA_BINS, _CHROMA_SPREAD = np.linspace(-0.54, 0.54, 13), 0.05
 _OPPONENT_AXES = np.array([[0.0, -1.0, 1.0], [-1.0, 0.5, 0.5]]).T
 # Keeps the noise in black cloth from passing for colour.
 _DARK_LEVEL = 45.0
-BINS = len(_BRIGHTNESS_BINS) * len(_CHROMA_BINS) ** 2
+BINS = 2 * len(_BRIGHTNESS_BINS) * len(_CHROMA_BINS) ** 2
 
 # First and last hue in degrees, and least saturation. Skin is a pale red or orange.
 _NAMED_COLORS: dict[Color, tuple[int, int, float]] = {
@@ -31,8 +31,12 @@ _NAMED_COLORS: dict[Color, tuple[int, int, float]] = {
 _MIN_VALUE = 0.2
 
 
-def histogram(colors: Image) -> Array:
-    """The share of BGR samples (n, 3) in each of BINS."""
+def outfit(collar: Image, chest: Image) -> Array:
+    """The share of BGR samples (n, 3) in each of BINS. Collars tell two dark tops apart."""
+    return np.concatenate([_histogram(collar), _histogram(chest)]) / 2
+
+
+def _histogram(colors: Image) -> Array:
     bgr = colors.astype(np.float64)
     total = bgr.sum(axis=1, keepdims=True) + _DARK_LEVEL
     light = _soft_bins(np.log(total), _BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD)
@@ -48,7 +52,7 @@ def _soft_bins(values: Array, bins: Array, spread: float) -> Array:
 
 
 def difference(a: Array | None, b: Array | None) -> float | None:
-    """Hellinger's distance between histograms: 0 for the same colours, 1 for none in common."""
+    """Hellinger's distance between outfits: 0 for the same colours, 1 for none in common."""
     if a is None or b is None:
         return None
     return math.sqrt(max(1 - float(np.sqrt(a * b).sum()), 0))

@@ -27,8 +27,9 @@ _MAX_WATCHED = 2
 _UNCONFIRMED_S = 1.5
 _MAX_BODY_MISSES = 3
 _OUTLINE_LIFETIME_S = 3.5
-# Nearer than this to another head, following by picture would ride along with that one.
-_TOUCHING_FACES = 1.1
+_SAME_HEAD_FACES = 0.7
+# A picture that leaves its place this close to another head is riding along with that one.
+_TOUCHING_FACES, _LEAVING_FACES = 1.1, 0.4
 _MAX_DEPTH_STEP_M = 0.4
 _WINDOW_PLAY = 0.06
 # For how long a face must be seen before it gets a name, by which time a false one is gone.
@@ -65,10 +66,9 @@ class Follower:
             if sighting not in found.values() and self._finder.is_person(face, faces)
         ]
         for subject in present:
-            if subject not in found and (head := _faceless(subject, frame, now_s)):
-                others = [*found.values(), *newcomers]
-                if not any(_are_touching(head, other) for other in others):
-                    found[subject] = head
+            head = None if subject in found else _faceless(subject, frame, now_s)
+            if head and not _belongs_to_another(head, subject, [*found.values(), *newcomers]):
+                found[subject] = head
 
         for subject in self._roster.subjects:
             subject.sighting = None
@@ -117,8 +117,14 @@ class Follower:
         return sighting.face is not None and sighting.face.score >= self._finder.network.sure_score
 
 
-def _are_touching(a: Sighting, b: Sighting) -> bool:
-    return math.dist(a.centre, b.centre) < _TOUCHING_FACES * max(a.height, b.height)
+def _belongs_to_another(head: Sighting, subject: Subject, others: Sequence[Sighting]) -> bool:
+    place = head.centre if subject.sure_at is None else subject.sure_at
+    has_left = math.dist(head.centre, place) > _LEAVING_FACES * head.height
+    reach = _TOUCHING_FACES if has_left else _SAME_HEAD_FACES
+    return any(
+        math.dist(head.centre, other.centre) < reach * max(head.height, other.height)
+        for other in others
+    )
 
 
 def _aim(subject: Subject, now_s: float) -> Place:

@@ -1,21 +1,23 @@
 """Knowing someone again by place, size and clothing: after an absence, or after a mix-up."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from vfoa_ros.perception.people.clothing import difference
-from vfoa_ros.perception.people.subject import Subject
+from vfoa_ros.perception.people.subject import KNOWN_CLOTHING_S, Subject
 
 SETTLED_S = 0.5
 """Whoever keeps to one spot for this long is not passing by."""
 
 # The most that clothing may differ. The less else speaks for someone, the closer it must be.
-# One outfit mostly stays within 0.2 of its mean; two different ones are 0.3 to 0.7 apart.
-MAX_DIFFERENCE = 0.45
-_STAYING_S = (SETTLED_S, 2.0, 6.0)
-_DIFFERENCE_BY_STAYING = (0.2, 0.24, 0.38)
-_SAME_SPOT_ALLOWANCE = 0.07
+# One outfit mostly stays within 0.25 of itself; two others are mostly 0.3 to 0.7 apart.
+MAX_DIFFERENCE = 0.5
+_REAPPEARING_DIFFERENCE = 0.38
+_BY_STAYING_S = ((SETTLED_S, 2.0, 5.0), (0.17, 0.25, 0.42))
+# A restless child never stays, but unlike a passer-by does not leave either.
+_BY_TIME_IN_VIEW_S = ((8.0, 20.0), (0.17, 0.33))
 
 _SAME_SPOT_FACES = 1.5
 _SAME_SPOT_SIZE_RATIO = 1.4
@@ -23,59 +25,78 @@ _SAME_HEAD_RATIO = 1.15
 _BRIEF_ABSENCE_S = 2.0
 _COVERED_S = 5.0
 _FIRST_IMPRESSION_S = 0.15
-_KNOWN_CLOTHING_S = 1.0
 _ABSENT_DIFFERENCE = 0.35
+_RIVAL_MARGIN = 0.15
 _MIX_UP_MARGIN = 0.12
 
 
-def return_cost(newcomer: Subject, absent: Subject, now_s: float) -> float | None:
-    """How unlike an absent person a newcomer is; None if they are not the same."""
-    if absent.proven_s >= newcomer.born_s:
+def lookalikes(newcomer: Subject, missing: Sequence[Subject]) -> list[Subject]:
+    """Those whom a newcomer may be: not someone whose clothes fit far worse than another's."""
+    unlike = {s: difference(newcomer.identity.clothing, s.identity.clothing) for s in missing}
+    best = min((value for value in unlike.values() if value is not None), default=0)
+    return [subject for subject in missing if (unlike[subject] or 0) < best + _RIVAL_MARGIN]
+
+
+def return_cost(newcomer: Subject, missing: Subject, now_s: float) -> float | None:
+    """How unlike a missing person a newcomer is; None if they are not the same."""
+    last_s = missing.sure_s if missing.sighting else missing.proven_s
+    if last_s >= newcomer.born_s:
         return None
-    head_ratio = _ratio(newcomer.identity.face_height_m, absent.identity.face_height_m)
-    is_brief = newcomer.born_s - absent.seen_s < _BRIEF_ABSENCE_S
-    distance = absent.faces_from(newcomer.centre, now_s)
+    is_brief = newcomer.born_s - missing.seen_s < _BRIEF_ABSENCE_S
+    distance = missing.faces_from(newcomer.centre, now_s)
+    if missing.sure_at is not None and is_brief:
+        distance = min(distance, math.dist(newcomer.centre, missing.sure_at) / missing.height)
     same_spot = (
         distance < _SAME_SPOT_FACES
-        and _ratio(newcomer.height, absent.height) < _SAME_SPOT_SIZE_RATIO
+        and _ratio(newcomer.height, missing.height) < _SAME_SPOT_SIZE_RATIO
     )
+    head_ratio = _ratio(newcomer.identity.face_height_m, missing.identity.face_height_m)
     # A face that is still half hidden has a wrong size, so only a long absence asks for it.
     if head_ratio > _SAME_HEAD_RATIO and not (is_brief and same_spot):
         return None
-    settled = newcomer.staying_s >= SETTLED_S
-    unlike = difference(newcomer.identity.clothing, absent.identity.clothing)
+    unlike = difference(newcomer.identity.clothing, missing.identity.clothing)
     if unlike is None:
-        # With no clothing in view, only the place is left, or staying long with no rival claim.
-        known = same_spot and (settled or is_brief)
-        return 1 + distance if known or newcomer.staying_s >= 4 * SETTLED_S else None
-    if is_brief and (lately := difference(newcomer.clothing, absent.clothing)) is not None:
+        # With no clothing in view, only the place is left, or staying for long.
+        needed_s = (0 if is_brief else SETTLED_S) if same_spot else 4 * SETTLED_S
+        return 1 + distance if newcomer.staying_s >= needed_s else None
+    if is_brief and (lately := difference(newcomer.clothing, missing.clothing)) is not None:
         unlike = min(unlike, lately)
-    if not same_spot and now_s - newcomer.born_s < _FIRST_IMPRESSION_S:
+    if unlike >= _most_difference(newcomer, same_spot, is_brief):
         return None
-    limit = float(np.interp(newcomer.staying_s, _STAYING_S, _DIFFERENCE_BY_STAYING))
+    return unlike + math.log(head_ratio) + 0.02 * min(distance, 10)
+
+
+def _most_difference(newcomer: Subject, same_spot: bool, is_brief: bool) -> float:
     if same_spot and is_brief:
-        limit = MAX_DIFFERENCE
-    elif same_spot and settled:
-        limit += _SAME_SPOT_ALLOWANCE
-    return unlike + math.log(head_ratio) + 0.02 * min(distance, 10) if unlike < limit else None
+        return MAX_DIFFERENCE
+    in_view_s = newcomer.seen_s - newcomer.born_s
+    # Whoever turns up in mid-room where someone vanished has come out from behind the same thing.
+    if same_spot and newcomer.staying_s >= in_view_s and not _is_at_edge(newcomer):
+        return _REAPPEARING_DIFFERENCE
+    if in_view_s < _FIRST_IMPRESSION_S:
+        return 0.0
+    by_staying = np.interp(newcomer.staying_s, *_BY_STAYING_S)
+    return float(max(by_staying, np.interp(in_view_s, *_BY_TIME_IN_VIEW_S)))
 
 
-def was_carried_off(faceless: Subject, newcomer: Subject) -> bool:
-    """Whether a track left with whatever covered a face, and that face is still in its place."""
-    if faceless.shows_face or faceless.sure_at is None or not newcomer.shows_face:
-        return False
-    return (
-        0 < newcomer.born_s - faceless.sure_s < _COVERED_S
-        and math.dist(newcomer.centre, faceless.sure_at) < _SAME_SPOT_FACES * newcomer.height
-        and (difference(newcomer.clothing, faceless.identity.clothing) or 0) < MAX_DIFFERENCE
+def _is_at_edge(subject: Subject) -> bool:
+    width = subject.sighting.frame.camera.width if subject.sighting else 0
+    return bool(
+        min(subject.centre[0], width - subject.centre[0]) < _SAME_SPOT_FACES * subject.height
     )
+
+
+def may_be_carried_off(subject: Subject, now_s: float) -> bool:
+    """Whether a track without a face may have left with whatever covered that face."""
+    is_covered = not (subject.shows_face or subject.torso.is_back_turned(now_s))
+    return is_covered and now_s - subject.sure_s < _COVERED_S
 
 
 def are_mixed_up(a: Subject, b: Subject) -> bool:
     """Whether each well-known outfit of the two is now clearly on the other one."""
     gains = []
     for owner, other in ((a, b), (b, a)):
-        if owner.identity.clothing_s < _KNOWN_CLOTHING_S:
+        if owner.identity.clothing_s < KNOWN_CLOTHING_S:
             continue
         on_owner, on_other = (
             difference(wearer.clothing, owner.identity.clothing)

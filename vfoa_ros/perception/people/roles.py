@@ -15,7 +15,7 @@ from vfoa_ros.perception.people.subject import Subject
 NEAR_M = 0.75
 # Without depth, distance rests on a guessed head size and often a guessed lens.
 _GUESSED_DISTANCE_WEIGHT = 0.25
-_MIN_COLOR_SHARE = 0.12
+_MIN_COLOR_SHARE = 0.2
 _MIN_STATURE_GAP_M = 0.03
 
 
@@ -61,8 +61,7 @@ def _cost(
         if cost > 1:
             return None
     if spec.wears:
-        colors = sighting.chest_colors
-        share = 0.0 if colors is None else share_of(spec.wears, colors)
+        share = max((share_of(spec.wears, colors) for colors in sighting.worn_colors), default=0)
         if share < _MIN_COLOR_SHARE:
             return None
         cost -= share

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.geometry import Vector
@@ -52,7 +52,6 @@ class Roster:
 
     def name_everyone(self, now_s: float, up: Vector, is_first_frame: bool) -> None:
         self._undo_mix_ups(now_s)
-        self._reclaim()
         self._recall(now_s)
         self._cast(up, is_first_frame)
         for subject in sorted(self.present, key=lambda subject: subject.centre[0]):
@@ -86,32 +85,25 @@ class Roster:
                 a.identity, b.identity = b.identity, a.identity
 
     def _recall(self, now_s: float) -> None:
-        absent = self._absent()
+        covered = [s for s in self.present if s.name and recall.may_be_carried_off(s, now_s)]
+        missing = self._absent() + covered
+        missing_roles = [subject for subject in missing if subject.name in self._roles]
+        newcomers = [
+            subject
+            for subject in self.present
+            if subject.name not in self._roles and subject not in covered
+            if subject.shows_face or subject.belief >= 1
+        ]
         returns = cheapest_pairs(
             (cost, newcomer, earlier)
-            for newcomer in self.present
-            if newcomer.name not in self._roles and (newcomer.sure_s >= 0 or newcomer.belief >= 1)
-            for earlier in absent
-            if earlier.name in self._roles or now_s - newcomer.born_s < _RENUMBER_S
+            for newcomer in newcomers
+            for earlier in recall.lookalikes(
+                newcomer, missing if now_s - newcomer.born_s < _RENUMBER_S else missing_roles
+            )
             if (cost := recall.return_cost(newcomer, earlier, now_s)) is not None
         )
-        self._hand_over(returns)
-
-    def _reclaim(self) -> None:
-        present = self.present
-        self._hand_over(
-            cheapest_pairs(
-                (0, newcomer, other)
-                for newcomer in present
-                if newcomer.name is None
-                for other in present
-                if other.name and recall.was_carried_off(other, newcomer)
-            )
-        )
-
-    def _hand_over(self, returns: Mapping[Subject, Subject]) -> None:
         for newcomer, earlier in returns.items():
-            newcomer.identity, newcomer.born_s = earlier.identity, earlier.born_s
+            newcomer.take_over(earlier, now_s)
             self.subjects.remove(earlier)
 
     def _cast(self, up: Vector, is_first_frame: bool) -> None:

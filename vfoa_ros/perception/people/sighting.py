@@ -8,14 +8,15 @@ import numpy as np
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.faces.detection import Detection
-from vfoa_ros.perception.people.clothing import histogram
+from vfoa_ros.perception.people.clothing import outfit
 from vfoa_ros.perception.pixels import Image, grid, values_at
 from vfoa_ros.perception.positions import depths, face_height_m, head_depth, metres_per_depth
 
 # In face heights from the face's centre.
 _EYES = np.array([0.0, -0.12])
-_CHEST = grid(12, 10) * (1.3, 0.9) + (0.0, 1.1)
-_MIN_CHEST_SAMPLES = 24
+_COLLAR = grid(12, 5) * (1.3, 0.4) + (0.0, 0.8)
+_CHEST = grid(12, 5) * (1.3, 0.5) + (0.0, 1.25)
+_MIN_SAMPLES = 12
 _TORSO_DEPTH_M = 0.45
 
 
@@ -46,17 +47,19 @@ class Sighting:
         return head_depth(self.frame, self.centre, self.height)
 
     @cached_property
-    def chest_colors(self) -> Image | None:
-        """BGR samples (n, 3) from the neck and chest. The face itself is never described."""
+    def worn_colors(self) -> list[Image]:
+        """BGR samples (n, 3) of the collar and of the chest, as far as those are in view."""
         # In profile, the torso is behind the face.
-        shift = -self.face.nose_offset if self.face else 0.0
-        pixels = self.centre + (_CHEST + np.array([shift, 0.0])) * self.height
-        if self.depth_m is not None:
-            is_other_thing = np.abs(depths(self.frame, pixels) - self.depth_m) > _TORSO_DEPTH_M
-            pixels = pixels[~is_other_thing]
-        colors, _ = values_at(self.frame.color, pixels)
-        return colors if len(colors) >= _MIN_CHEST_SAMPLES else None
+        shift = np.array([-self.face.nose_offset if self.face else 0.0, 0.0])
+        bands = []
+        for band in (_COLLAR, _CHEST):
+            pixels = self.centre + (band + shift) * self.height
+            if self.depth_m is not None:
+                is_other_thing = np.abs(depths(self.frame, pixels) - self.depth_m) > _TORSO_DEPTH_M
+                pixels = pixels[~is_other_thing]
+            bands.append(values_at(self.frame.color, pixels)[0])
+        return [colors for colors in bands if len(colors) >= _MIN_SAMPLES]
 
     @cached_property
     def clothing(self) -> Array | None:
-        return None if self.chest_colors is None else histogram(self.chest_colors)
+        return outfit(self.worn_colors[0], self.worn_colors[-1]) if self.worn_colors else None

@@ -11,8 +11,12 @@ from vfoa_ros.perception.faces.detection import Place
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.positions import metres_per_depth
 
+KNOWN_CLOTHING_S = 1.0
+"""Clothing that was watched for this long can be relied on."""
+
 _CLOTHING_PERIOD_S = 0.09
 _MEMORY_S = 30.0
+_PROBATION_S = 10.0
 # Time constants.
 _RECENT_CLOTHING_S = 0.25
 _VELOCITY_S = 0.06
@@ -74,6 +78,7 @@ class Subject:
         self._stay_centre, self._stay_start_s = self.centre, self.born_s
         self._clothing_s = -math.inf
         self._located_s = -math.inf
+        self._learns_from_s = -math.inf
 
     @property
     def name(self) -> str | None:
@@ -130,6 +135,12 @@ class Subject:
         self.depth_m, self._located_s = depth, now_s
         return sighting.frame.camera.unproject(sighting.eyes) * depth
 
+    def take_over(self, earlier: "Subject", now_s: float) -> None:
+        """Become someone who was missing. In case that is a mistake, their memory rests a while."""
+        self.identity, self.born_s = earlier.identity, earlier.born_s
+        if self.identity.clothing_s >= KNOWN_CLOTHING_S:
+            self._learns_from_s = now_s + _PROBATION_S
+
     def rescale(self, factors: Array) -> None:
         """Follow a change of the image's size."""
         self.centre, self.velocity = self.centre * factors, self.velocity * factors
@@ -148,8 +159,8 @@ class Subject:
         if self.clothing is None:
             self.clothing, elapsed = seen, _CLOTHING_PERIOD_S
         self.clothing = self.clothing + _blend(elapsed, _RECENT_CLOTHING_S) * (seen - self.clothing)
-        if sighting.face is None and self.sure_at is not None:
-            # This may be whatever covers them.
+        may_be_covered = sighting.face is None and self.sure_at is not None
+        if may_be_covered or now_s < self._learns_from_s:
             return
         identity.clothing_s += elapsed
         usual = seen if identity.clothing is None else identity.clothing

@@ -1,5 +1,6 @@
 """The live rows of the speed benchmark: a real graph, watched by a subscriber in this process."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -15,7 +16,6 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 
 from vfoa_ros import msg
-from vfoa_ros.graph.middleware import configured_middleware
 from vfoa_ros.sources.stamps import stamp_ns
 from vfoa_ros.study.labels import read_labels
 
@@ -78,9 +78,9 @@ class Watcher:
 
 @contextmanager
 def watching(*arguments: object) -> Iterator[Watcher]:
-    with configured_middleware():
-        rclpy.init()
-        watcher = Watcher([str(argument) for argument in arguments])
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    rclpy.init()
+    watcher = Watcher([str(argument) for argument in arguments])
     try:
         yield watcher
     finally:

@@ -2,16 +2,18 @@
 
 import time
 from importlib.util import find_spec
-from itertools import islice
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Bool, Header, String
+from std_msgs.msg import Bool, Header, Int16MultiArray, String
 from support.drivers import STAGE_TOPICS, Driver
 from support.ros import VFOA, eventually, is_gone, more, named, seconds, wait_for
+from support.sound import talk
+from support.videos import write_video
 
 from vfoa_ros import msg, srv
 from vfoa_ros.nodes import qos
@@ -74,6 +76,7 @@ def test_a_played_bag_is_stamped_now_recorded_and_ends_the_graph(lab, triad, tmp
     assert (overlay[0].width, overlay[0].height) == (1280, 720)
     with Bag(tmp_path / "bag") as bag:
         assert set(bag.topics) == {"/vfoa/room", "/vfoa/attention", "/vfoa/fixations"}
+    assert "yunet" in (tmp_path / "summary.json").read_text(), "the weights' hashes"
     assert (tmp_path / "report.html").is_file()
 
 
@@ -193,3 +196,56 @@ def test_the_doctor_examines_a_running_driver(lab, triad, frames):
     wait_for(has_ended)
     assert "640x360 at" in doctor.log
     assert "Registered" in doctor.log
+
+
+def test_a_sound_track_and_a_robots_sentence_reach_the_room(lab, weights, tmp_path):
+    sound = talk(4, 0.5, 2.5, rate=48000)[:, None]
+    video = write_video(tmp_path / "talk.mkv", range(0, 4000, 40), sound=sound)
+    scene = tmp_path / "scene.yaml"
+    scene.write_text(
+        "people: {child: }\ntargets: {robot: {position: [0, 0, 1]}}\nvoices: {child: {channel: 0}}"
+    )
+    room = lab.listen(msg.Snapshot, "/vfoa/room")
+    lab.run("--source", video, "--scene", scene, "--loop", "--single-process")
+    for speaking in (1, 0):
+        eventually(room, lambda m, value=speaking: named(m.people, "child").speaking == value)
+    lab.publisher(String, "/speech").publish(String(data="Look at me, please."))
+    for speaking in (1, 0):
+        eventually(room, lambda m, value=speaking: named(m.targets, "robot").speaking == value)
+
+
+def test_a_voice_on_an_audio_topic_reaches_the_room(lab, weights, tmp_path):
+    scene = tmp_path / "scene.yaml"
+    scene.write_text("people: {child: }\nvoices: {child: {audio_topic: /microphone}}")
+    room = lab.listen(msg.Snapshot, "/vfoa/room")
+    video = write_video(tmp_path / "empty.mkv", range(0, 4000, 40))
+    lab.run("--source", video, "--scene", scene, "--loop", "--single-process")
+    microphone = lab.publisher(Int16MultiArray, "/microphone")
+    blocks = cycle(np.split((talk(4, 0, 4) * 2**15).astype(np.int16), 40))
+
+    def is_heard():
+        microphone.publish(Int16MultiArray(data=next(blocks).tolist()))
+        time.sleep(0.1)
+        return room and named(room[-1].people, "child").speaking == 1
+
+    wait_for(is_heard)
+    eventually(room, lambda m: np.isnan(named(m.people, "child").speaking))
+
+
+def test_images_are_recorded_only_on_request(lab, data, tmp_path):
+    video = write_video(tmp_path / "empty.mkv", range(0, 2000, 40))
+    arguments = ["--record", tmp_path / "out", "record_images:=true", "--single-process"]
+    assert lab.run("--source", video, *arguments).wait() == 0
+    with Bag(tmp_path / "out/bag") as bag:
+        assert bag.topics["/vfoa/camera/color"].messages > 25
+        assert "/vfoa/camera/camera_info" in bag.topics
+
+
+def test_a_kinect_recording_plays_live_with_its_depth_and_lens(lab, data):
+    depth = lab.listen(Image, "/vfoa/camera/depth", qos.IMAGES)
+    info = lab.listen(CameraInfo, "/vfoa/camera/camera_info")
+    live = lab.listen(msg.AttentionArray, "/vfoa/attention")
+    lab.run("--source", data / "rgbd/azure_kinect.mkv", "--loop", "--single-process")
+    assert more(live)[0].people == []
+    assert more(depth)[0].encoding == "16UC1"
+    assert more(info)[0].distortion_model == "rational_polynomial"

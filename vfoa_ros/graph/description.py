@@ -3,20 +3,22 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import yaml
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.scene_file import load_scene, save_scene
+from vfoa_ros.core.scene_file import load_scene
+from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
 from vfoa_ros.graph.installation import require_ros, share_folder
-from vfoa_ros.graph.middleware import set_network
+from vfoa_ros.graph.middleware import DRIVER_VARIABLE, driver_advice, driver_transport, set_network
 from vfoa_ros.graph.options import Options, optional_path
 from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
 
@@ -50,6 +52,8 @@ class Graph:
 
     def environment(self) -> dict[str, str]:
         environment = {**os.environ, **_PROCESS_ENVIRONMENT, STATE_VARIABLE: str(self.state.path)}
+        if topics.reads_a_driver(self.options):
+            environment[DRIVER_VARIABLE] = driver_transport()
         set_network(environment, self.options.network)
         return environment
 
@@ -74,11 +78,12 @@ def describe_graph(arguments: Mapping[str, str]) -> Graph:
     scene = _scene_of(options)
     nodes = _nodes_of(options)
     _check_inputs(options, scene, nodes)
+    if topics.reads_a_driver(options) and not driver_transport():
+        print(f"Warning: {driver_advice()}", file=sys.stderr)
 
     state = StateFolder(Path(tempfile.mkdtemp(prefix="vfoa-run-")))
     # A node that restarts must find the scene as it was, whatever became of the user's file.
-    save_scene(scene, state.file("scene.yaml"))
-    options = replace(options, scene=str(state.file("scene.yaml")), nodes=",".join(nodes))
+    state.write("scene.json", scene.model_dump_json(exclude_unset=True))
     parameters = {"/**": {"ros__parameters": asdict(options)}}
     state.write("parameters.yaml", yaml.safe_dump(parameters, allow_unicode=True, width=10**6))
     state.write("launcher", str(os.getpid()))
@@ -138,8 +143,8 @@ def _has_no_images(source: str) -> bool:
 
 def _check_inputs(options: Options, scene: Scene, nodes: list[str]) -> None:
     """What can be found wrong before any node starts, so that it is said once."""
-    if options.record and (bag := Path(options.record).expanduser() / "bag").exists():
-        raise InputError(f"{bag} exists already, and is not overwritten. Record to a new folder.")
+    if (folder := optional_path(options.record)) is not None:
+        _check_recording_folder(folder, scene)
     if "capture" in nodes and not _has_no_images(options.source):
         from vfoa_ros.sources.opening import open_source
 
@@ -153,3 +158,18 @@ def _check_inputs(options: Options, scene: Scene, nodes: list[str]) -> None:
         from vfoa_ros.models.store import fetch_required
 
         fetch_required(options.perception)
+        if options.perception != PerceptionSettings():
+            from vfoa_ros.perception.gaze.registry import create_backend
+
+            create_backend(options.perception)
+
+
+def _check_recording_folder(folder: Path, scene: Scene) -> None:
+    taken = [folder / name for name in ("bag", "frames.csv", "summary.json")]
+    if (scene_file := folder / "scene.yaml").exists() and load_scene(scene_file) != scene:
+        taken.append(scene_file)
+    for path in filter(Path.exists, taken):
+        raise InputError(f"{path} exists already, and is not overwritten. Record to a new folder.")
+    # Found out now, and not when the session is over.
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()

@@ -5,11 +5,13 @@ import re
 import tempfile
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from vfoa_ros.graph.installation import share_folder
 
 NETWORKS = ("localhost", "subnet")
 NETWORK_VARIABLE = "VFOA_NETWORK"
+DRIVER_VARIABLE = "VFOA_DRIVER_TRANSPORT"
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 # Jazzy's Fast DDS reads the first name, and Kilted's the second.
@@ -24,6 +26,28 @@ _WAYS_OUT = (
 )
 # A segment is resident in full, so only those that send images get the profile's large one.
 _SMALL_SEGMENT_BYTES = 4 * 2**20
+_SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
+_SOCKET_BYTES = 4 * 2**20
+
+
+def driver_transport() -> str:
+    """How a driver's images arrive whole: `shared_memory`, `udp`, or, if neither will do, empty.
+
+    A driver with default settings has a segment of 0.5 MB, which loses half of its images. It
+    sends them by UDP instead to a reader that offers no shared memory.
+    """
+    if any(name in os.environ for name in _PROFILE_VARIABLES):
+        return "shared_memory"  # The driver was most likely started with the same profile.
+    has_room = _SOCKET_LIMIT.exists() and int(_SOCKET_LIMIT.read_text()) >= _SOCKET_BYTES
+    return "udp" if has_room else ""
+
+
+def driver_advice() -> str:
+    return (
+        "A driver's images may be lost on the way. Run `sudo sysctl net.core.rmem_max=8388608`, "
+        "or start both the driver and vfoa_ros with FASTDDS_DEFAULT_PROFILES_FILE (Jazzy: "
+        f"FASTRTPS_DEFAULT_PROFILES_FILE) set to {share_folder() / 'config/fastdds_localhost.xml'}."
+    )
 
 
 def set_network(environment: MutableMapping[str, str], network: str) -> None:
@@ -36,13 +60,15 @@ def set_network(environment: MutableMapping[str, str], network: str) -> None:
 
 
 @contextmanager
-def configured_middleware(sends_images: bool = False) -> Iterator[None]:
+def configured_middleware(sends_images: bool = False, reads_images: bool = False) -> Iterator[None]:
     """Set up this process. Create its nodes inside, since the first of them reads the profile."""
     network = "subnet" if os.environ.get(NETWORK_VARIABLE) == "subnet" else "localhost"
     set_network(os.environ, network)
     profile = (share_folder() / "config" / f"fastdds_{network}.xml").read_text(encoding="utf-8")
     if not sends_images:
         profile = re.sub(r"(?<=<segment_size>)\d+", str(_SMALL_SEGMENT_BYTES), profile)
+    if reads_images and os.environ.get(DRIVER_VARIABLE) == "udp":
+        profile = re.sub(r"(?<=<userTransports>)\s*<transport_id>shared_memory<.*", "", profile)
     # On a subnet, a profile of the user's own stands.
     if not _uses_fast_dds() or any(name in os.environ for name in _PROFILE_VARIABLES):
         yield

@@ -67,9 +67,3 @@ def check_name(key: str, name: str) -> None:
             f"{key} '{name}' is not a ROS name. Use letters, digits and underscores, "
             "with slashes between the parts, and start no part with a digit."
         )
-
-
-def with_transports(camera: CameraTopics) -> list[tuple[str, str]]:
-    """Each topic that the camera has, and the subtopic on which it may come compressed."""
-    pairs = (camera.info, ""), (camera.depth, "compressedDepth"), (camera.color, "compressed")
-    return [pair for pair in pairs if pair[0]]

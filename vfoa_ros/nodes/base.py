@@ -65,7 +65,12 @@ class StageNode(Node):
 
     @cached_property
     def scene(self) -> "Scene":
-        from vfoa_ros.core.scene_file import load_scene  # Nodes without a scene start faster.
+        # Imported here, so that each node starts with no more than it needs.
+        from vfoa_ros.core.scene import Scene
+
+        if (checked := self.state.read("scene.json")) is not None:
+            return Scene.model_validate_json(checked)
+        from vfoa_ros.core.scene_file import load_scene
 
         return load_scene(optional_path(self.options.scene))
 
@@ -75,7 +80,7 @@ class StageNode(Node):
         topic: str,
         callback: Callable[[Any], None],
         profile: Any = qos.FRAMES,
-        raw: bool = False,
+        **settings: Any,
     ) -> Any:
         """A subscription that reports a malformed message and goes on."""
 
@@ -85,7 +90,7 @@ class StageNode(Node):
             except ValueError as error:
                 self.reject(topic, error)
 
-        return self.create_subscription(message_type, topic, guarded, profile, raw=raw)
+        return self.create_subscription(message_type, topic, guarded, profile, **settings)
 
     def serve(self, service_type: Any, name: str, act: Callable[[Any], None]) -> None:
         """A service whose answer is success, or the message of the error that `act` raises."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from geometry_msgs.msg import Vector3Stamped
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import Vector
@@ -21,6 +22,7 @@ from vfoa_ros.sources.our_messages import read_direction
 from vfoa_ros.sources.presets import CameraTopics
 from vfoa_ros.sources.stamps import stamp_ns
 
+IMAGE_TYPES = (Image, CompressedImage)
 _INFO_WAIT_S = 0.1
 
 
@@ -52,12 +54,12 @@ class CameraInput:
             COLOR_DEPTH_TOLERANCE_NS,
             make_pairer,
         )
-        self._color = Feed(node, names.color, self._on_color, "compressed")
+        self._color = Feed(node, names.color, IMAGE_TYPES, self._on_color, "compressed")
         self._depth = self._info = None
         if names.depth:
-            self._depth = Feed(node, names.depth, self._on_depth, "compressedDepth")
+            self._depth = Feed(node, names.depth, IMAGE_TYPES, self._on_depth, "compressedDepth")
         if names.info:
-            self._info = Feed(node, names.info, self._on_info)
+            self._info = Feed(node, names.info, (CameraInfo,), self._on_info)
         if self._is_ours:
             node.subscribe(Vector3Stamped, topics.CAMERA_UP, self._on_up, qos.LATCHED)
         self.tick()
@@ -82,7 +84,7 @@ class CameraInput:
 
     def frame_of(self, capture: Capture, stamp: int) -> Frame:
         """Decode a capture. Any thread may call it."""
-        if self._info and self._info.subscription and not self._info_came.wait(_INFO_WAIT_S):
+        if self._info and self._info.is_subscribed and not self._info_came.wait(_INFO_WAIT_S):
             self._info_came.set()  # The first image may overtake its camera_info, but no other.
         color = decode_color(capture.color)
         camera = self._lens.camera(color.shape[1], color.shape[0])
@@ -120,7 +122,7 @@ class CameraInput:
         )
 
     def _on_color(self, message: Any) -> None:
-        if self._depth is None or self._depth.subscription is None:
+        if self._depth is None or not self._depth.is_subscribed:
             self._on_capture(Capture(message, None))
         else:
             self._pairer.add_first(stamp_ns(message), message)

@@ -13,9 +13,9 @@ _MIDDLEWARE_LOG = "rmw_fastrtps_shared_cpp"
 
 
 @contextmanager
-def starting_ros(stack: ExitStack, sends_images: bool = False) -> Iterator[None]:
+def starting_ros(stack: ExitStack, sends_images: bool, reads_images: bool) -> Iterator[None]:
     """Create the process's nodes inside. ROS shuts down when `stack` closes."""
-    with configured_middleware(sends_images):
+    with configured_middleware(sends_images, reads_images):
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(rclpy.try_shutdown)
         # Kilted warns of the profile variable that Jazzy needs.

@@ -22,14 +22,16 @@ class DisplayNode(StageNode):
     def start(self) -> None:
         self._input: ResultsInput | None = None
         markers = self.create_publisher(MarkerArray, topics.MARKERS, qos.FRAMES)
-        self._outputs: list[tuple[Any, Callable[..., Any]]] = [(markers, markers_of)]
+        self._outputs: list[tuple[Any, Callable[..., Any]]] = []
         if HAS_TF:
             from tf2_msgs.msg import TFMessage
 
             from vfoa_ros.nodes.human_frames import frames_of
 
             frames = partial(frames_of, f"{self.get_namespace()}/".lstrip("/"))
-            self._outputs.insert(0, (self.create_publisher(TFMessage, "/tf", qos.FRAMES), frames))
+            # First, since RViz can place a marker only once it has the frame of that moment.
+            self._outputs.append((self.create_publisher(TFMessage, "/tf", qos.FRAMES), frames))
+        self._outputs.append((markers, markers_of))
         self._humans = None
         if find_spec("hri_msgs"):
             from vfoa_ros.nodes.human_topics import HumanTopics

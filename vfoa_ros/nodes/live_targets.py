@@ -14,8 +14,8 @@ from vfoa_ros.core.records import Snapshot, Target
 from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, TargetSpec
 from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.graph.topics import check_name
-from vfoa_ros.nodes import qos
 from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.feed import Feed
 from vfoa_ros.nodes.transforms import Transforms
 from vfoa_ros.sources.our_messages import read_point
 
@@ -29,7 +29,7 @@ class LiveTargets:
         self._specs: dict[str, TargetSpec] = {}
         self._removed: set[str] = set()
         self._people = set(node.scene.people)
-        self._subscriptions: dict[str, Any] = {}
+        self._feeds: dict[str, Feed] = {}
         self._poses: dict[str, tuple[str, Vector]] = {}
         targets: Any = node.scene.model_dump()["targets"]
         if (saved := node.state.read(_STATE)) is not None:
@@ -38,6 +38,10 @@ class LiveTargets:
         self._use(targets)
         node.serve(srv.SetTarget, "vfoa/set_target", self._set)
         node.serve(srv.RemoveTarget, "vfoa/remove_target", self._remove)
+
+    def tick(self) -> None:
+        for feed in self._feeds.values():
+            feed.follow()
 
     def place(self, snapshot: Snapshot, camera_frame: str) -> tuple[Target, ...]:
         """Ours, and those that a simulator or a replayed recording brings with it."""
@@ -96,12 +100,11 @@ class LiveTargets:
             self._transforms.listen()
         self._specs = specs
         followed = {spec.topic for spec in specs.values() if spec.topic}
-        for topic in followed - set(self._subscriptions):
-            self._subscriptions[topic] = self._node.subscribe(
-                PoseStamped, topic, partial(self._on_pose, topic), qos.FROM_ANYONE
-            )
-        for topic in set(self._subscriptions) - followed:
-            self._node.destroy_subscription(self._subscriptions.pop(topic))
+        for topic in followed - set(self._feeds):
+            on_pose = partial(self._on_pose, topic)
+            self._feeds[topic] = Feed(self._node, topic, (PoseStamped,), on_pose).expect()
+        for topic in set(self._feeds) - followed:
+            self._feeds.pop(topic).close()
             self._poses.pop(topic, None)
 
     def _on_pose(self, topic: str, message: Any) -> None:

@@ -33,6 +33,9 @@ class MapsNode(StageNode):
         )
         self.subscribe(msg.Snapshot, topics.GAZES, lambda m: self._pairer.add_first(stamp_ns(m), m))
 
+    def tick(self) -> None:
+        self._targets.tick()
+
     def each_second(self) -> None:
         self._personal.drop_unused()
 

@@ -19,6 +19,9 @@ from vfoa_ros.nodes.context import starting_ros
 
 
 def main(executable: str) -> int:
+    # rosidl would import its whole code generator with the first message, and does without it
+    # when it is absent. That saves each node 15 MB and a tenth of its start.
+    sys.modules["rosidl_generator_py.generate_py_impl"] = None  # type: ignore[assignment]
     with ExitStack() as stack:
         given = os.environ.get(STATE_VARIABLE)
         state = StateFolder(Path(given or stack.enter_context(tempfile.TemporaryDirectory())))
@@ -42,7 +45,9 @@ def _run(executable: str, state: StateFolder, stack: ExitStack) -> None:
         names = (state.read("nodes") or ",".join(NODES[:-2])).split(",")
     state.free_shared_memory(executable)
     nodes: list[StageNode] = []
-    with starting_ros(stack, sends_images=bool({"capture", "overlay"} & set(names))):
+    sends_images = bool({"capture", "overlay"} & set(names))
+    reads_images = bool({"skeleton", "overlay", "recorder"} & set(names))
+    with starting_ros(stack, sends_images, reads_images):
         executor = SingleThreadedExecutor()
         for name in names:
             node = _node_class(name)(name, state)

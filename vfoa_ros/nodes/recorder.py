@@ -1,11 +1,13 @@
 """Writes features and results to a rosbag as they come, and analyses it at the end."""
 
 import time
+from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rclpy.serialization import serialize_message
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from vfoa_ros import msg
 from vfoa_ros.core.errors import InputError
@@ -14,17 +16,28 @@ from vfoa_ros.graph import topics
 from vfoa_ros.graph.installation import share_folder
 from vfoa_ros.graph.options import optional_path
 from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.base import CAMERA_PARAMETERS, StageNode
+from vfoa_ros.nodes.base import CAMERA_PARAMETERS, MODEL_PARAMETERS, StageNode
 from vfoa_ros.nodes.convert import time_message
-from vfoa_ros.nodes.feed import Feed
+from vfoa_ros.nodes.feed import Feed, type_name
 from vfoa_ros.sources.bag_writer import BagWriter
 from vfoa_ros.sources.stamps import stamp_ns
+
+if TYPE_CHECKING:
+    from vfoa_ros.study.inputs import Origin
 
 _RETRY_S = 2.0
 
 
 class RecorderNode(StageNode):
-    uses = ("scene", "record", "record_images", "estimator", "fitted", *CAMERA_PARAMETERS)
+    uses = (
+        "scene",
+        "record",
+        "record_images",
+        "estimator",
+        "fitted",
+        *CAMERA_PARAMETERS,
+        *MODEL_PARAMETERS,
+    )
 
     def start(self) -> None:
         if (folder := optional_path(self.options.record)) is None:
@@ -69,13 +82,16 @@ class RecorderNode(StageNode):
         self.subscribe(message_type, topic, partial(self._write, topic), qos.EVENTS)
 
     def _camera_feeds(self) -> list[Feed]:
+        camera, types = topics.camera_topics(self.options), (Image, CompressedImage, CameraInfo)
+        parts = (camera.info, ""), (camera.depth, "compressedDepth"), (camera.color, "compressed")
         return [
-            Feed(self, name, partial(self._write_image, name, transport), transport)
-            for name, transport in topics.with_transports(topics.camera_topics(self.options))
+            Feed(self, name, types, partial(self._write_image, name, transport), transport)
+            for name, transport in parts
+            if name
         ]
 
     def _write_image(self, topic: str, transport: str, message: Any) -> None:
-        is_compressed = hasattr(message, "format") and not topic.endswith(transport)
+        is_compressed = isinstance(message, CompressedImage) and not topic.endswith(transport)
         self._write(f"{topic}/{transport}" if is_compressed else topic, message)
 
     def _on_room(self, message: Any) -> None:
@@ -92,18 +108,17 @@ class RecorderNode(StageNode):
         self._write(topics.MARKS, message)
 
     def _write(self, topic: str, message: Any) -> None:
-        kind = type(message)
-        type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
-        if type_name not in self._definitions:
-            self._definitions[type_name] = self._types.generate_msgdef(type_name, ros_version=2)[0]
+        kind = type_name(type(message))
+        if kind not in self._definitions:
+            self._definitions[kind] = self._types.generate_msgdef(kind, ros_version=2)[0]
         if self._failure and time.monotonic() - self._failed_s < _RETRY_S:
             return
         try:
             self._writer = self._writer or BagWriter(self._folder / "bag", resume=True)
             self._writer.write(
                 self.resolve_topic_name(topic),
-                type_name,
-                self._definitions[type_name],
+                kind,
+                self._definitions[kind],
                 time.time_ns(),
                 serialize_message(message),
             )
@@ -134,7 +149,8 @@ class RecorderNode(StageNode):
             causal=True,
         )
         try:
-            write_results(analyze_input(self._folder / "bag", options), self._folder)
+            analysis = analyze_input(self._folder / "bag", options)
+            write_results(replace(analysis, origin=self._made_by(analysis.origin)), self._folder)
         except (InputError, OSError) as error:
             self.get_logger().error(
                 f"The bag is kept, but has no report: {error} "
@@ -142,3 +158,14 @@ class RecorderNode(StageNode):
             )
         else:
             self.get_logger().info(f"The report is {self._folder / 'report.html'}.")
+
+    def _made_by(self, origin: "Origin") -> "Origin":
+        """The bag does not say which models, or whether the simulator, made its features."""
+        from vfoa_ros.study.provenance import weight_hashes
+
+        if self.options.source == "sim":
+            return replace(origin, simulated=True)
+        if "skeleton" not in (self.state.read("nodes") or ""):
+            return origin
+        settings = self.options.perception
+        return replace(origin, perception=asdict(settings), weights=weight_hashes(settings))

@@ -15,6 +15,7 @@ from vfoa_ros.core.records import Person, Target
 from vfoa_ros.graph import topics
 from vfoa_ros.nodes import qos
 from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.feed import Feed
 from vfoa_ros.perception.speech import SpeechStage
 from vfoa_ros.sources.our_messages import read_snapshot
 
@@ -25,7 +26,8 @@ class SpeechNode(StageNode):
     def start(self) -> None:
         self._stage = SpeechStage(self.scene)
         self._names = {topics.token(n): n for n in (*self.scene.people, *self.scene.targets)}
-        self._listened: dict[str, str] = {}
+        self._listened: set[str] = set()
+        self._feeds: list[Feed] = []
         self._things: tuple[Target, ...] = ()
         self._early: deque[Callable[[int], None]] = deque(maxlen=100)
         self._sound = None
@@ -39,6 +41,10 @@ class SpeechNode(StageNode):
             self._ingest(String, topic, partial(self._stage.add_sentence, name))
         self._output = self.create_publisher(msg.Speakers, topics.SPEAKERS, qos.FRAMES)
         self.subscribe(msg.Snapshot, topics.GAZES, self._on_frame)
+
+    def tick(self) -> None:
+        for feed in self._feeds:
+            feed.follow()
 
     def each_second(self) -> None:
         """Visitors, and targets that were added live, are known only by their topics."""
@@ -54,7 +60,8 @@ class SpeechNode(StageNode):
             self._sound.close()
 
     def _listen(self, token: str) -> None:
-        name = self._listened[token] = self._names.get(token, token)
+        self._listened.add(token)
+        name = self._names.get(token, token)
         # Speech needs only the name of a target; the maps node knows where it is.
         self._things += (Target(name, np.zeros(3), (0.0, 0.0)),)
         self._ingest(Bool, f"vfoa/{token}/speaking", partial(self._stage.set_status, name))
@@ -66,7 +73,7 @@ class SpeechNode(StageNode):
             else:
                 add(message.data, now_ns)
 
-        self.subscribe(message_type, topic, on_message, qos.FROM_ANYONE)
+        self._feeds.append(Feed(self, topic, (message_type,), on_message).expect())
 
     def _on_frame(self, message: Any) -> None:
         snapshot = read_snapshot(message, self.stage_time(message))

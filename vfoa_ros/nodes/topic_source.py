@@ -12,7 +12,12 @@ from rclpy.executors import SingleThreadedExecutor
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.graph.middleware import NETWORK_VARIABLE
+from vfoa_ros.graph.middleware import (
+    DRIVER_VARIABLE,
+    NETWORK_VARIABLE,
+    driver_advice,
+    driver_transport,
+)
 from vfoa_ros.graph.options import Options
 from vfoa_ros.graph.state import StateFolder
 from vfoa_ros.graph.topics import camera_topics
@@ -42,13 +47,15 @@ class TopicSource(Source):
     live = True
 
     def __init__(self, options: Options) -> None:
-        os.environ[NETWORK_VARIABLE] = options.network
+        transport = driver_transport()
+        os.environ.update({NETWORK_VARIABLE: options.network, DRIVER_VARIABLE: transport})
         self._stack = ExitStack()
         state = StateFolder(Path(self._stack.enter_context(tempfile.TemporaryDirectory())))
-        with starting_ros(self._stack):
+        with starting_ros(self._stack, sends_images=False, reads_images=True):
             self._node = _Listener("listener", state, options)
         self._stack.callback(self._node.destroy_node)
         self._is_closing = False
+        self._advice = [] if transport else [driver_advice()]
         super().__init__(options.color_topic or options.source)
 
     def close(self) -> None:
@@ -67,7 +74,7 @@ class TopicSource(Source):
             while node.captures:
                 capture, heard_s = node.captures.popleft(), time.monotonic()
                 frame = node.camera.frame_of(capture, node.stage_time(capture.color))
-                self.warnings[:] = node.problems.values()
+                self.warnings[:] = [*self._advice, *node.problems.values()]
                 yield frame
 
     def _release(self) -> None:

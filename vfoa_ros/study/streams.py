@@ -9,15 +9,12 @@ from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
-from vfoa_ros.models.catalogue import required_hashes
-from vfoa_ros.models.gaze360_files import gaze360_paths
 from vfoa_ros.sources.feature_bag import is_feature_bag, read_feature_bag
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.study.frames_file import same_place
 from vfoa_ros.study.inputs import InputFiles, Loaded, Origin, Progress
 from vfoa_ros.study.options import Options
 from vfoa_ros.study.recorded_speech import with_recorded_speech
-from vfoa_ros.study.summary_file import sha256
 
 
 def read_stream(
@@ -32,21 +29,20 @@ def _perceive(
     files: InputFiles, scene: Scene, options: Options, progress: Progress | None
 ) -> Loaded:
     from vfoa_ros.perception.pipeline import perceive  # Recorded features need no model.
+    from vfoa_ros.study.provenance import weight_hashes
 
     settings, targets = options.perception, scene.placed_targets()
-    weights = required_hashes(settings)
     path = files.data.absolute()
     with open_source(path, scene, options.hfov_deg, options.topics) as source:
         seen = perceive(source, scene, settings)
         snapshots: Iterable[Snapshot] = (replace(found, targets=targets) for *_, found in seen)
         snapshots = with_recorded_speech(snapshots, path, scene, source.warn)
         timeline = _collect(snapshots, files, source.frame_count, progress)
-    own = settings.gaze_model
-    for file in gaze360_paths(own) if settings.gaze_backend == "gaze360" else filter(None, [own]):
-        weights[file.name] = sha256(file)
     used = asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg}
     origin = _origin(files, timeline, source.warnings)
-    return Loaded(timeline, scene, replace(origin, perception=used, weights=weights))
+    return Loaded(
+        timeline, scene, replace(origin, perception=used, weights=weight_hashes(settings))
+    )
 
 
 def _read_features(

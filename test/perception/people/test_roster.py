@@ -137,7 +137,8 @@ def test_a_swap_lasts_and_survives_a_restart_during_which_people_move(data):
     moved = {"child": Actor(1, seated(0.5), RED), "therapist": Actor(2, seated(-0.6, -0.1), BLUE)}
     rows = list(play(second, data, moved, 5, start_s=4, fps=10))
     assert last_names(rows) == swapped
-    assert all(last_names([row]).items() <= swapped.items() for row in rows)
+    for row in rows:
+        assert last_names([row]).items() <= swapped.items()
     with pytest.raises(InputError, match="damaged"):
         second.restore_state('{"format": 2}')
 

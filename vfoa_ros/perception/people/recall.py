@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vfoa_ros.perception.people.clothing import difference
-from vfoa_ros.perception.people.subject import KNOWN_CLOTHING_S, Subject
+from vfoa_ros.perception.people.subject import KNOWN_CLOTHING_S, Seat, Subject
 
 SETTLED_S = 0.5
 """Whoever keeps to one spot for this long is not passing by."""
@@ -14,14 +14,16 @@ SETTLED_S = 0.5
 # The most that clothing may differ. The less else speaks for someone, the closer it must be.
 # One outfit mostly stays within 0.25 of itself; two others are mostly 0.3 to 0.7 apart.
 MAX_DIFFERENCE = 0.5
-_REAPPEARING_DIFFERENCE = 0.38
+_REAPPEARING_DIFFERENCE = 0.35
 _BY_STAYING_S = ((SETTLED_S, 2.0, 5.0), (0.17, 0.25, 0.42))
+_BY_SITTING_S = ((0.25, 0.5, 2.0, 3.0), (0.17, 0.21, 0.25, 0.45))
 # A restless child never stays, but unlike a passer-by does not leave either.
 _BY_TIME_IN_VIEW_S = ((8.0, 20.0), (0.17, 0.33))
 
 _SAME_SPOT_FACES = 1.5
 _SAME_SPOT_SIZE_RATIO = 1.4
 _SAME_HEAD_RATIO = 1.15
+_SEAT_DEPTH_M = 0.2
 _BRIEF_ABSENCE_S = 2.0
 _COVERED_S = 5.0
 _FIRST_IMPRESSION_S = 0.15
@@ -61,22 +63,33 @@ def return_cost(newcomer: Subject, missing: Subject, now_s: float) -> float | No
         return 1 + distance if newcomer.staying_s >= needed_s else None
     if is_brief and (lately := difference(newcomer.clothing, missing.clothing)) is not None:
         unlike = min(unlike, lately)
-    if unlike >= _most_difference(newcomer, same_spot, is_brief):
+    if unlike >= _most_difference(newcomer, missing, same_spot, is_brief):
         return None
     return unlike + math.log(head_ratio) + 0.02 * min(distance, 10)
 
 
-def _most_difference(newcomer: Subject, same_spot: bool, is_brief: bool) -> float:
+def _most_difference(newcomer: Subject, missing: Subject, same_spot: bool, is_brief: bool) -> float:
     if same_spot and is_brief:
         return MAX_DIFFERENCE
     in_view_s = newcomer.seen_s - newcomer.born_s
-    # Whoever turns up in mid-room where someone vanished has come out from behind the same thing.
-    if same_spot and newcomer.staying_s >= in_view_s and not _is_at_edge(newcomer):
+    # Strangers come in from the side. Whoever turns up in mid-room, where or just when someone
+    # vanished, has come out from behind something.
+    has_turned_up = newcomer.staying_s >= in_view_s and not _is_at_edge(newcomer)
+    if has_turned_up and (same_spot or is_brief):
         return _REAPPEARING_DIFFERENCE
     if in_view_s < _FIRST_IMPRESSION_S:
         return 0.0
-    by_staying = np.interp(newcomer.staying_s, *_BY_STAYING_S)
+    ramp = _BY_SITTING_S if _is_in_seat(newcomer, missing.seat) else _BY_STAYING_S
+    by_staying = np.interp(newcomer.staying_s, *ramp)
     return float(max(by_staying, np.interp(in_view_s, *_BY_TIME_IN_VIEW_S)))
+
+
+def _is_in_seat(subject: Subject, seat: Seat | None) -> bool:
+    if seat is None or math.dist(subject.centre, seat.centre) > seat.height:
+        return False
+    if seat.depth_m and subject.sighting and subject.sighting.depth_m:
+        return abs(seat.depth_m - subject.sighting.depth_m) < _SEAT_DEPTH_M
+    return _ratio(subject.height, seat.height) < _SAME_HEAD_RATIO
 
 
 def _is_at_edge(subject: Subject) -> bool:

@@ -16,7 +16,7 @@ from vfoa_ros.perception.people.subject import Subject
 
 logger = logging.getLogger(__name__)
 
-_MAX_RECALL_DELAY_S = recall.SETTLED_S + 0.1
+_MAX_NAMING_DELAY_S = recall.SETTLED_S + 0.1
 _FORGET_UNNAMED_S = 0.35
 # After this, a visitor's number stands even if they resemble an earlier visitor.
 _RENUMBER_S = 5.0
@@ -148,8 +148,9 @@ class Roster:
         if subject.belief < 1 and not is_first_frame:
             return False
         unlike = (difference(subject.clothing, other.identity.clothing) for other in self._absent())
-        if any((value or 0) < recall.MAX_DIFFERENCE for value in unlike):
-            return subject.seen_s - subject.born_s >= _MAX_RECALL_DELAY_S
+        is_role_open = not is_first_frame and self._roles.keys() - {s.name for s in self.subjects}
+        if is_role_open or any((value or 0) < recall.MAX_DIFFERENCE for value in unlike):
+            return subject.seen_s - subject.born_s >= _MAX_NAMING_DELAY_S
         return True
 
     def _next_visitor_name(self) -> str:

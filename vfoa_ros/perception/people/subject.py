@@ -26,12 +26,22 @@ _GUESSED_DEPTH_S = 0.25
 _MAX_COAST_S = 1.0
 # Staying means keeping within this many face heights of one spot.
 _STAY_RADIUS_FACES = 0.8
+_SEATED_S = 1.0
 # Depth further than this factor from what the face's size says belongs to a hand or the wall.
 _MAX_DEPTH_RATIO = 1.3
 
 
 def _blend(elapsed_s: float, time_constant_s: float) -> float:
     return 1 - math.exp(-elapsed_s / time_constant_s)
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    """Where someone last stayed for a while."""
+
+    centre: Array
+    height: float
+    depth_m: float | None
 
 
 @dataclass(eq=False)
@@ -68,6 +78,7 @@ class Subject:
     outlined_s: float = -math.inf
     outlined_at: Array | None = None
     """When and where a silhouette last showed this head."""
+    seat: Seat | None = None
     belief: float = 0.0
     """Evidence that this is a person at all; one is enough."""
     window: Place | None = None
@@ -115,6 +126,8 @@ class Subject:
         self.sighting, self.centre, self.seen_s = sighting, sighting.centre, now_s
         if math.dist(self.centre, self._stay_centre) > _STAY_RADIUS_FACES * self.height:
             self._stay_centre, self._stay_start_s = self.centre, now_s
+        if self.staying_s >= _SEATED_S and sighting.face:
+            self.seat = Seat(self._stay_centre, self.height, sighting.depth_m)
         if now_s - self._clothing_s >= _CLOTHING_PERIOD_S:
             self._note_clothing(sighting, now_s)
         if sighting.face and sighting.depth_m is not None:
@@ -138,6 +151,7 @@ class Subject:
     def take_over(self, earlier: "Subject", now_s: float) -> None:
         """Become someone who was missing. In case that is a mistake, their memory rests a while."""
         self.identity, self.born_s = earlier.identity, earlier.born_s
+        self.seat = earlier.seat
         if self.identity.clothing_s >= KNOWN_CLOTHING_S:
             self._learns_from_s = now_s + _PROBATION_S
 
@@ -146,7 +160,7 @@ class Subject:
         self.centre, self.velocity = self.centre * factors, self.velocity * factors
         self._stay_centre = self._stay_centre * factors
         self.height *= float(factors[1])
-        self.torso, self.sighting = Torso(), None
+        self.torso, self.sighting, self.seat = Torso(), None, None
 
     def _height_per_depth(self, sighting: Sighting) -> float:
         return metres_per_depth(sighting.frame, self.centre, self.height)

@@ -30,6 +30,8 @@ def main() -> None:
         build_app()()
     except InputError as error:
         _fail(str(error))
+    except ModuleNotFoundError as error:
+        _fail(f"This needs '{error.name}', which is not installed. See docs/install.md.")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")

@@ -1,8 +1,9 @@
 """Who is who and where, on composed scenes, triad bags and real video.
 
-Usage: PYTHONPATH=test python benchmarks/tracking.py DATA [scenes] [triads] [videos]
+Usage: PYTHONPATH=test python benchmarks/tracking.py DATA [scenes] [positions] [videos]
 """
 
+import math
 import subprocess
 import sys
 import tempfile
@@ -12,20 +13,25 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
 from support import rooms
 
-from vfoa_ros import api
+from vfoa_ros.core.camera import Camera
+from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.perception.skeleton import SkeletonStage
+from vfoa_ros.perception.skeleton import SkeletonStage, tracks_in_photo
 from vfoa_ros.sources.opening import open_source
 
 CASTS = 8
 SHIRTS = (rooms.RED, rooms.BLUE, rooms.GREEN, rooms.GREY, rooms.WHITE)
 ROLES = {"child": {"near": (-0.55, 0, 1.8)}, "therapist": {"near": (0.55, -0.1, 1.8)}}
 TRIADS = ((1, 2), (3, 4), (5, 6), (7, 8), (9, 1))
+# Depth images, the end of the colour image's name, the depth's unit, and the focal length.
+RGBD = (
+    ("screen_gaze/*depth.png", "rgb.jpg", 0.001, 597.8),
+    ("tum_two_men/depth.png", "color.png", 0.0002, 537.0),
+)
 
 
 def scenes(data: Path) -> None:
@@ -47,23 +53,40 @@ def scenes(data: Path) -> None:
         print(f"| {clothes} | {story} | {counts['visible']} | {lost:.1%} | {counts['swapped']} |")
 
 
-def triads(data: Path) -> None:
-    print("| people | seed | labelled frames right | largest position error |\n|---|---|---|---|")
+def positions(data: Path) -> None:
+    errors_m = []
     for seed, people in enumerate(TRIADS):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / "triad"
             tool = data.parent / "tools/make_triad_bag.py"
-            options = ["--seed", seed, "--people", *people]
+            options = ["--seconds", 12, "--seed", seed, "--people", *people]
             subprocess.run([sys.executable, tool, folder, *map(str, options)], check=True)
-            frames, scene = api.analyze(folder).frames, load_scene(folder / "scene.yaml")
-            labels = pd.read_csv(folder / "labels.csv")
-        scored = frames.merge(labels, on="person", suffixes=("", "_label"))
-        time_s = scored.time_s + 0.001
-        scored = scored[(time_s >= scored.start_s) & (time_s < scored.end_s)]
-        right = (scored.target.astype(str) == scored.target_label).mean()
-        places = np.array([scene.people[name].near for name in frames.person])
-        error_m = np.nanmax(np.linalg.norm(frames[["x", "y", "z"]].to_numpy() - places, axis=1))
-        print(f"| {people[0]}, {people[1]} | {seed} | {right:.3f} | {100 * error_m:.1f} cm |")
+            scene = load_scene(folder / "scene.yaml")
+            stage = SkeletonStage(scene, PerceptionSettings())
+            for frame in open_source(str(folder / "bag"), scene):
+                for person in (track.person for track in stage.process(frame).tracks):
+                    if person.position is not None:
+                        errors_m.append(math.dist(person.position, scene.people[person.name].near))
+    print(
+        f"With depth: mean {100 * np.mean(errors_m):.1f} cm, largest {100 * max(errors_m):.1f} cm"
+    )
+
+    for pattern, color, metres_per_unit, focal in RGBD:
+        ratios = []
+        for path in sorted((data / "rgbd").glob(pattern)):
+            depth = Depth(cv2.imread(str(path), cv2.IMREAD_UNCHANGED), metres_per_unit)
+            image = cv2.imread(str(path.with_name(path.name.replace("depth.png", color))))
+            height, width = image.shape[:2]
+            camera = Camera(width, height, focal, focal, width / 2, height / 2)
+            frames = (Frame(0, image, camera), Frame(0, image, camera, depth))
+            guessed, measured = (
+                tracks_in_photo(frame, PerceptionSettings(), bodies=False)
+                .tracks[0]
+                .person.position[2]
+                for frame in frames
+            )
+            ratios.append(guessed / measured)
+        print(f"Without depth, {pattern}: {np.mean(ratios):.2f} of the measured distance")
 
 
 def videos(data: Path) -> None:
@@ -86,7 +109,7 @@ def videos(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"scenes": scenes, "triads": triads, "videos": videos}
+    parts = {"scenes": scenes, "positions": positions, "videos": videos}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]).resolve())
         print()

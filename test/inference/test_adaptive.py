@@ -83,7 +83,7 @@ def test_a_blink_does_not_hand_the_focus_to_the_head(causal):
 @both_modes
 def test_correcting_a_misplaced_target_drops_its_offset(causal):
     timeline, truth = scripted(TOUR * 2, noise=1.0)
-    misplaced = (target_at("robot", (0, -21)), *list(timeline.snapshots())[0].targets[1:])
+    misplaced = (target_at("robot", (0, -21)), *next(timeline.snapshots()).targets[1:])
     snapshots = [
         replace(snapshot, targets=misplaced) if frame < 1400 else snapshot
         for frame, snapshot in enumerate(timeline.snapshots())

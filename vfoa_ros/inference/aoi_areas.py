@@ -40,7 +40,7 @@ def area_hit(miss: Array, half_width: Array, sigmas: float) -> Indices:
 
 def histogram_entries(miss: Array) -> Array:
     """(..., BINS): one in the bin of each angle, and nothing for NaN."""
-    return (np.rint(miss * BINS / 360)[..., None] == np.arange(BINS) - BINS // 2).astype(np.float64)
+    return np.where(np.rint(miss * BINS / 360)[..., None] == np.arange(BINS) - BINS // 2, 1.0, 0.0)
 
 
 def histogram_offsets(counts: Array) -> Array:

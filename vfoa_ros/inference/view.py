@@ -15,7 +15,7 @@ from vfoa_ros.core.geometry import (
     unit,
     yaw_elevation_deg,
 )
-from vfoa_ros.core.records import Snapshot
+from vfoa_ros.core.records import Person, Snapshot, Target
 from vfoa_ros.core.timeline import Indices, PersonSeries, Timeline
 
 Mask = NDArray[np.bool_]
@@ -122,15 +122,17 @@ def views_of_snapshot(snapshot: Snapshot, start_ns: int = 0) -> list[View]:
     own = _finite(np.array(vectors, dtype=np.float64).reshape(-1, 4, 3))
     own[:, 1:] = unit(own[:, 1:])
     errors = np.array([(p.gaze_error_deg, p.head_error_deg) for p in people], dtype=np.float64)
-    names = [item.name for item in (*people, *things)]
+    everything: tuple[Person | Target, ...] = (*people, *things)
+    names = [item.name for item in everything]
     positions = _finite(np.array([*own[:, 0], *(thing.position for thing in things)]))
     sizes = np.array([FACE_SIZE_M] * len(people) + [thing.size for thing in things])
-    speaking = np.array([item.speaking for item in (*people, *things)], dtype=np.float64)
+    speaking = np.array([item.speaking for item in everything], dtype=np.float64)
     time_s = np.array([(snapshot.stamp_ns - start_ns) / 1e9])
     views = []
     for index, person in enumerate(people):
         others = [other for other in range(len(names)) if other != index]
-        me = slice(index, index + 1)
+        position, gaze, head, body = own[index, :, None]
+        gaze_error_deg, head_error_deg = errors[index, :, None]
         views.append(
             View(
                 person.name,
@@ -138,9 +140,13 @@ def views_of_snapshot(snapshot: Snapshot, start_ns: int = 0) -> list[View]:
                 len(people) - 1,
                 snapshot.up,
                 time_s,
-                *own[index, :, None],
-                *errors[index, :, None],
-                speaking[me],
+                position,
+                gaze,
+                head,
+                body,
+                gaze_error_deg,
+                head_error_deg,
+                speaking[index, None],
                 positions[None, others],
                 sizes[None, others],
                 speaking[None, others],
@@ -187,7 +193,9 @@ def view_of_rows(timeline: Timeline, person: str, rows: slice | Indices = slice(
         timeline.up,
         timeline.time_s[frames],
         _finite(series.position[rows]),
-        *(unit(_finite(vectors[rows])) for vectors in (series.gaze, series.head, series.body)),
+        unit(_finite(series.gaze[rows])),
+        unit(_finite(series.head[rows])),
+        unit(_finite(series.body[rows])),
         series.gaze_error_deg[rows],
         series.head_error_deg[rows],
         series.speaking[rows],

@@ -24,13 +24,13 @@ from vfoa_ros.inference.adaptive.evidence import Follower, Review
 from vfoa_ros.inference.estimator import seen_views
 from vfoa_ros.study.fitting_examples import Example
 
-_UNITS, _STEPS, _BATCH = 48, 1000, 256
-_RATE, _DECAY = 0.005, 0.02
+_UNITS, _STEPS, _BATCH = 48, 700, 256
+_RATE, _DECAY = 0.005, 0.03
 _HABIT_NOISE = 0.7
 """A habit is all but constant in a recording. Blurring it stops the network from memorising who."""
-_BALANCE = 0.25
+_BALANCE = 0.3
 """The exponent by which rare labels are drawn more often, so that they are not written off."""
-_LEAST_SCALE, _LEAST_HABIT_SCALE = 0.005, 0.1
+_LEAST_SCALE, _LEAST_HABIT_SCALE = 0.005, 0.2
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.aoi import AoiParameters, filtered_azimuths
 from vfoa_ros.inference.aoi_areas import area_hit, half_width_deg, histogram_offsets
 from vfoa_ros.inference.cone import Cone, ConeParameters
-from vfoa_ros.inference.gaussian import GaussianParameters, angle_errors, speaking_status
+from vfoa_ros.inference.gaussian import Gaussian, GaussianParameters, angle_errors, speaking_status
 from vfoa_ros.study.fitting_examples import Example
 
 _PRIOR_FRAMES = 10
@@ -55,11 +55,23 @@ def fit_gaussian(examples: Sequence[Example]) -> GaussianParameters:
     errors, status, focused = (np.concatenate(arrays) for arrays in zip(*samples, strict=True))
     default = GaussianParameters()
     hits = np.bincount(status, focused, 8) + _PRIOR_FRAMES * np.array(default.prior)
-    return GaussianParameters(
+    likeliest = GaussianParameters(
         focused=_covariance(errors[focused], np.array(default.focused)),
         unfocused=_covariance(errors[~focused], np.array(default.unfocused)),
         prior=tuple(hits / (np.bincount(status, minlength=8) + _PRIOR_FRAMES)),
     )
+    # The paper judges each target alone. Where none ever reaches even odds, as with a very noisy
+    # gaze, that always says `elsewhere`; so the prior odds are scaled if that is more accurate.
+    odds = np.array(likeliest.prior) / (1 - np.array(likeliest.prior))
+    candidates = [
+        likeliest.model_copy(update={"prior": tuple((odds / (odds + 1 / factor)).tolist())})
+        for factor in (1, 0.5, 2, 4, 8)
+    ]
+    return max(candidates, key=lambda candidate: _frames_right(Gaussian(candidate), examples))
+
+
+def _frames_right(estimator: Gaussian, examples: Sequence[Example]) -> int:
+    return sum(int((estimator.follow(e.view).argmax(axis=1) == e.focus).sum()) for e in examples)
 
 
 def _covariance(errors: Array, default: Array) -> list[list[float]]:

@@ -49,7 +49,7 @@ class Example:
     def seen_rows(self) -> Indices:
         """`rows`, counted among only the frames in which the person is seen."""
         seen = [view.seen for view in views_of_timeline(self.timeline, self.person)]
-        return np.concatenate(seen).cumsum()[self.rows] - 1
+        return np.searchsorted(np.flatnonzero(np.concatenate(seen)), self.rows)
 
 
 def read_examples(

@@ -10,7 +10,6 @@ from vfoa_ros.cli.options import EstimatorName
 
 if TYPE_CHECKING:
     from vfoa_ros.study.fitting import Score, Train
-    from vfoa_ros.study.fitting_examples import Example
 
 
 def register(app: typer.Typer) -> None:
@@ -75,22 +74,12 @@ def fit(
 
 
 def _map_net_training() -> "Train":
-    import numpy as np
-
     from vfoa_ros.training.needs_torch import needs_torch
 
     with needs_torch():
-        from vfoa_ros.training.map_net_training import train_on_recordings
+        from vfoa_ros.training.map_net_training import fine_tune
 
-    def train(examples: Sequence["Example"], out: Path) -> None:
-        labelled = []
-        for example in examples:
-            truth = np.full(len(example.timeline.people[example.person].frames), "", dtype=object)
-            truth[example.rows] = example.truth
-            labelled.append((example.timeline, example.person, truth))
-        train_on_recordings(labelled, out)
-
-    return train
+    return fine_tune
 
 
 def _print_validation(held_out: Sequence[Sequence[str]], scores: Sequence["Score"]) -> None:

@@ -10,8 +10,10 @@ from vfoa_ros.core.geometry import Array, Vector, yaw_elevation_deg
 from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.view import Mask, View
 
-ELSEWHERE_SHARE = 0.25
-"""The share of time on no target, before anything is known about the person."""
+_ODDS_PER_TARGET, _MOST_ODDS = 1.0, 3.0
+"""Of being on some target, before anything is known: half the time with one, up to 3 in 4."""
+THING_PLACEMENT_M, PERSON_PLACEMENT_M = 0.1, 0.05
+"""Things are measured by hand, and people by the camera that also measures the onlooker."""
 SPEAKER_ODDS = 2.0
 """How much more a listener looks at someone who speaks."""
 SPEAKING_ODDS = 0.7
@@ -23,6 +25,7 @@ HEAD_TO_GAZE_DEG = 20.0
 _PERSON_AREA_M2 = 0.15
 """A face draws the eye like something far larger."""
 _SMALLEST_SIZE_M = 0.1
+_NEAREST_M = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ class Bearings:
     """(11, n, k); all zero while a target is absent."""
 
     def __len__(self) -> int:
-        return self.own.shape[1]
+        return len(self.own[0])
 
     def rows(self, rows: slice | Mask | Indices) -> "Bearings":
         return Bearings(self.names, self.own[:, rows], self.pairs[:, rows])
@@ -97,8 +100,8 @@ class Bearings:
         return self.pairs[4:6]
 
     @property
-    def deg_per_metre(self) -> Array:
-        """(n, k): the angle that a step sideways makes at the target's distance."""
+    def placement_deg(self) -> Array:
+        """(n, k): the angle by which a roughly measured position may be off."""
         return self.pairs[6, :]
 
     @property
@@ -123,8 +126,10 @@ def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
     pairs = np.empty((11, *view.present.shape))
     pairs[0:2], pairs[4:6] = gaze, half_size
     pairs[2:4] = np.minimum(np.maximum(camera, -90), 90)
-    pairs[6] = np.degrees(1 / np.maximum(view.distance, 0.2))
-    pairs[7] = _shares(view, (np.abs(gaze) < half_size).all(axis=0), pairs[6])
+    deg_per_metre = np.degrees(1 / np.maximum(view.distance, _NEAREST_M))
+    pairs[6] = THING_PLACEMENT_M * deg_per_metre
+    pairs[6, :, : view.people_count] *= PERSON_PLACEMENT_M / THING_PLACEMENT_M
+    pairs[7] = _shares(view, (np.abs(gaze) < half_size).all(axis=0), deg_per_metre)
     pairs[8:] = view.target_position.transpose(2, 0, 1)
 
     own = np.empty((6, len(view)))
@@ -160,7 +165,11 @@ def _shares(view: View, hit: Mask, deg_per_metre: Array) -> Array:
     first_hit = np.where(hit, view.distance, np.inf).min(axis=1, keepdims=True, initial=np.inf)
     salience[view.distance > first_hit + _SMALLEST_SIZE_M] *= HIDDEN_ODDS
     total = salience.sum(axis=1, keepdims=True) + 1e-12
-    odds = salience / total * (1 / ELSEWHERE_SHARE - 1)
+    odds = (
+        salience
+        / total
+        * np.minimum(view.present.sum(axis=1, keepdims=True) * _ODDS_PER_TARGET, _MOST_ODDS)
+    )
     speech = np.where(view.target_speaking == 1, SPEAKER_ODDS, 1.0)
     odds *= np.where(view.speaking[:, None] == 1, SPEAKING_ODDS, speech)
     return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)))

@@ -19,7 +19,7 @@ UNDER_ROTATION = 0.15
 """Prior standard deviations."""
 _FIELD_DEG2 = 20_000.0
 """The area over which looks `elsewhere` spread: about the half of a sphere in front."""
-_MOVED_DEG = 8.0
+_MOVED_M = 0.25
 """A target that has moved this far has half lost what was learned about it."""
 
 
@@ -47,8 +47,7 @@ class Apparent:
     def familiarity(self, bearings: Bearings) -> Array:
         """(n, k): 1 while a target stands where it was learned, and 0 once it is far from there."""
         metres2 = ((bearings.position - self.position[:, None]) ** 2).sum(axis=0)
-        scale = np.maximum(bearings.deg_per_metre / _MOVED_DEG, 1e-3)
-        return np.asarray(1 / (1 + (metres2 * scale**2) ** 2))
+        return np.asarray(1 / (1 + (metres2 / _MOVED_M**2) ** 2))
 
     @property
     def position(self) -> Array:

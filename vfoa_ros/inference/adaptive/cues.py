@@ -7,6 +7,8 @@ from vfoa_ros.inference.adaptive.evidence import Evidence
 from vfoa_ros.inference.adaptive.smoothing import Stretch
 
 _PERSON_CUES, _TARGET_CUES = 19, 12
+_MOTION_CUES = 8
+"""The first cues, for which any departure from the habit tells something, whichever its sign."""
 _SPANS_S = np.array([0.15, 1.0, 20.0])
 _TYPICAL_DEG = 30.0
 
@@ -16,7 +18,7 @@ def cue_count(targets: int) -> int:
 
 
 def input_count(targets: int, causal: bool) -> int:
-    return cue_count(targets) * (3 if causal else 4)
+    return _MOTION_CUES + cue_count(targets) * (3 if causal else 4)
 
 
 class CueReader:
@@ -50,10 +52,10 @@ class CueReader:
         return np.array(
             [
                 *gaze,
-                *(gaze[0] * gaze[:2]),
-                *head,
                 *position,
                 *(position[:2] / (np.sqrt((position**2).sum(axis=0)) + 1e-3)),
+                *(gaze[0] * gaze[:2]),
+                *head,
                 # A face that is bent over something is measured poorly, and is often lost.
                 np.log1p(evidence.bearings.step_deg),
                 np.log(0.002 + np.sqrt((change[:, 1:] ** 2).sum(axis=1))),
@@ -98,13 +100,18 @@ class CueReader:
 def causal_inputs(past: Array) -> Array:
     """(n, inputs) from the sums of a reader's stretch. The person's habit comes last."""
     fast, middle, slow = _means(past)
-    return np.concatenate([fast - slow, middle - slow, slow], axis=1)
+    return _departures(slow, fast, middle)
 
 
 def offline_inputs(past: Array, future: Array) -> Array:
     fast, _, slow = _means(past + future)
     before, after = _means(past)[1], _means(future)[1]
-    return np.concatenate([fast - slow, before - slow, after - slow, slow], axis=1)
+    return _departures(slow, fast, before, after)
+
+
+def _departures(habit: Array, *recent: Array) -> Array:
+    changes = [mean - habit for mean in recent]
+    return np.concatenate([np.abs(changes[0][:, :_MOTION_CUES]), *changes, habit], axis=1)
 
 
 def _means(sums: Array) -> Array:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+from zlib import crc32
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from vfoa_ros.inference.view import View
 
 _FADE_S_PER_DEG = 0.05
 _LONGEST_FADE_S = 0.5
+_ROUGH_DOUBT = 0.15
+"""The chance, in a rough set-up, that the calibration itself is wrong. It changes no decision."""
 _LIVE_REFIT_SAMPLES, _OFFLINE_REFIT_SAMPLES = 12, 120
 _REFINEMENTS_PER_FRAME = 2
 
@@ -58,6 +61,7 @@ class Follower:
         self.calibration = Calibration()
         self._window: deque[Bearings] = deque(maxlen=WINDOW_SAMPLES)
         self._sampler = _Sampler()
+        self._samples = 0
         self._until_refit = 2
         self._refit: Iterator[Calibration] | None = None
         self._refined = self.calibration
@@ -72,9 +76,12 @@ class Follower:
                 self.calibration, self._refit = self._refined, None
                 stretches.append((row, self._selected(view.names)))
             self._window.append(bearings.rows(np.array([row])))
+            self._samples += 1
             self._until_refit -= 1
             if self._until_refit == 0:
-                self._until_refit = min(len(self._window) // 6 + 1, _LIVE_REFIT_SAMPLES)
+                # Each name has its own turn, so that people are not all refitted in one frame.
+                turn = (self._samples + crc32(view.person.encode())) % _LIVE_REFIT_SAMPLES
+                self._until_refit = min(self._samples // 6 + 1, _LIVE_REFIT_SAMPLES - turn)
                 self._refit = refinements(list(self._window), len(self._window) - 1)
         self._refine(_REFINEMENTS_PER_FRAME)
         return _evidence(view, bearings, stretches)
@@ -135,7 +142,10 @@ def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibra
         if start < end:
             rows, noise = slice(start, end), calibration.noise
             part = bearings.rows(rows)
-            probabilities[rows] = calibration.explain(calibration.frames(part)).probabilities
+            found = calibration.explain(calibration.frames(part)).probabilities
+            possible = found > 0
+            even = possible / possible.sum(axis=1, keepdims=True)
+            probabilities[rows] = found + noise.between(0.0, _ROUGH_DOUBT) * (even - found)
             weight[rows] = 1 / noise.sensor_variance(part)
             fade_s[rows] = min(_FADE_S_PER_DEG * noise.gaze_deg + 1e-3, _LONGEST_FADE_S)
     return Evidence(view, bearings, probabilities, weight, fade_s)

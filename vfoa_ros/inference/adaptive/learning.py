@@ -30,6 +30,8 @@ _MOST_LOOKS = 10.0
 """Errors of gaze persist, so no amount of staring counts as more independent looks than this."""
 _PLAUSIBLE_SD = 3.0
 """A cluster this far from where a target is expected is as likely to be something else."""
+_FARTHEST_DEG = 40.0
+"""So is a cluster this far from the target itself, however poor the set-up."""
 _PRIOR_SHARE, _PRIOR_S = 0.2, 3.0
 """The weight of the prior shares: as a part of the window, and in seconds."""
 _TINY = 1e-9
@@ -104,6 +106,9 @@ class _Learner:
         # where the prior and the other targets say that it should appear.
         certainty = precision / (1 + precision * self._offset_variance)
         surprise = _Fit(centre, certainty, self._camera, self._offset_variance).surprise()
+        surprise = np.maximum(
+            surprise, (centre**2).sum(axis=0) * (_PLAUSIBLE_SD / _FARTHEST_DEG) ** 2
+        )
         plausible = 1 / (1 + np.exp(np.minimum((surprise - _PLAUSIBLE_SD**2) / 2, 30)))
         fit = _Fit(centre, certainty * plausible, self._camera, self._offset_variance)
 
@@ -117,7 +122,7 @@ class _Learner:
             # At first, push the targets toward equal shares, so that two clusters go to two
             # targets rather than both to the larger one.
             spare = 0.02 * len(weight)
-            even = old.targets.appeal * (self._expected.mean() + spare) / (count + spare)
+            even = old.targets.appeal * (count.mean() + spare) / (count + spare)
             appeal = np.minimum(even, 10) ** (1 - noise.roughness) * appeal**noise.roughness
         away = explanation.probabilities[:, -1] + on_target @ (1 - plausible)
         table = [self._position, self._camera, fit.offset, fit.variance, widening, appeal[None]]

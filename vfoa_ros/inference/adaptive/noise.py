@@ -7,8 +7,6 @@ import numpy as np
 from vfoa_ros.core.geometry import Array, angle_deg
 from vfoa_ros.inference.adaptive.bearings import Bearings
 
-PLACEMENT_M = 0.1
-"""How far off the eyes and a target may be placed, together, in a roughly measured room."""
 CLEAN_DEG, ROUGH_DEG = 3.5, 9.0
 """The blur up to which a set-up is clean, and from which it is rough."""
 
@@ -16,6 +14,7 @@ _TREMOR_DEG = 1.0
 _OWN_OFFSET_DEG = 3.0
 _SCATTERED_ERROR, _SYSTEMATIC_ERROR = 0.4, 0.8
 """The parts of perception's expected error that vary between frames, and that stay."""
+_WIDEST_OFFSET_DEG = 13.0
 _USUAL_MOVE_DEG = 4.0
 _LONGEST_PAIR_S = 1.1
 
@@ -25,7 +24,7 @@ class Noise:
     gaze_deg: float = 3.0
     """The standard deviation of the measured gaze, while the true one is still."""
     blur_deg: float = 4.0
-    """That, perception's own expected error, and the angle that `PLACEMENT_M` makes."""
+    """That, perception's own expected error, and the doubt about where targets are."""
 
     @property
     def roughness(self) -> float:
@@ -41,15 +40,16 @@ class Noise:
 
     def scatter_variance(self, bearings: Bearings) -> Array:
         """(2, n, k): of the gaze around a target's apparent direction, while it is on it."""
-        placement = self.roughness * PLACEMENT_M * bearings.deg_per_metre
+        placement = self.roughness * bearings.placement_deg
         # Looks crowd toward a target's middle: they spread evenly over half of its size.
         return self.sensor_variance(bearings)[:, None] + placement**2 + bearings.half_size**2 / 12
 
     def offset_variance(self, bearings: Bearings) -> Array:
         """(2, n, k): of a target's apparent direction, beyond the person's bias and gain."""
-        placement = (0.25 + self.roughness**2) * (PLACEMENT_M * bearings.deg_per_metre) ** 2
+        placement = (0.25 + self.roughness**2) * bearings.placement_deg**2
         sensor = _OWN_OFFSET_DEG**2 + (_SYSTEMATIC_ERROR * bearings.error_deg) ** 2
-        return sensor[:, None] + placement + (bearings.half_size / 3) ** 2
+        variance = sensor[:, None] + placement + (bearings.half_size / 3) ** 2
+        return np.minimum(variance, _WIDEST_OFFSET_DEG**2)
 
 
 def measure_noise(samples: Bearings) -> Noise:
@@ -64,7 +64,7 @@ def measure_noise(samples: Bearings) -> Noise:
     variance = slow**2 + (_SCATTERED_ERROR * samples.error_deg) ** 2
     if samples.names:
         nearest = np.where(samples.share > 0, np.hypot(*samples.gaze), np.inf).argmin(axis=1)
-        variance += (PLACEMENT_M * samples.deg_per_metre[np.arange(len(samples)), nearest]) ** 2
+        variance += samples.placement_deg[np.arange(len(samples)), nearest] ** 2
     return Noise(float(np.clip(fast, 0.6 * slow, slow)), _median(variance) ** 0.5)
 
 

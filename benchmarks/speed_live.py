@@ -117,7 +117,7 @@ def restart_row(bag: Path) -> Row:
         watcher.first_result_after(watcher.launched_s)
         for process in watcher.launcher.children():
             watcher.watch(2)
-            name = process.cmdline()[3]
+            name = Path(process.cmdline()[1]).name
             process.kill()
             gaps_s[name] = watcher.first_result_after(time.time() + 0.05)
     slowest = max(gaps_s, key=gaps_s.__getitem__)

@@ -151,7 +151,7 @@ def test_a_full_disk_costs_the_rest_of_the_recording_but_no_result(lab, tmp_path
     disk.mkdir()
     script = (
         f"mount -t tmpfs -o size=40k small {disk} && trap : INT && "
-        f"{sys.executable} -m vfoa_ros run --source sim --record {disk}; cp -r {disk} {copy}"
+        f"{sys.executable} {ROOT}/scripts/vfoa run --source sim --record {disk}; cp -r {disk} {copy}"
     )
     graph = lab.start("unshare", "--mount", "bash", "-c", script)
     wait_for(lambda: "Nothing is being recorded" in graph.log)

@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from vfoa_ros.nodes import qos
 
 ROOT = Path(__file__).resolve().parents[2]
-VFOA = [sys.executable, "-m", "vfoa_ros"]
+VFOA = [sys.executable, ROOT / "scripts/vfoa"]
 # Generous, since a loaded machine is no fault. Speed is for the benchmark to judge.
 PATIENCE_S = 60
 _DOMAINS = (20 + (os.getpid() + n) % 70 for n in itertools.count())
@@ -56,7 +56,7 @@ class Program:
         def find():
             for child in self.children():
                 with suppress(psutil.Error):
-                    if name in [Path(word).name for word in child.cmdline()[1:4]]:
+                    if name in [Path(word).name for word in child.cmdline()[1:2]]:
                         return child
             return None
 

@@ -1,5 +1,6 @@
 """What is installed, and where."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +14,14 @@ def share_folder() -> Path:
             if (folder / "config" / "vfoa.yaml").is_file():
                 return folder
     raise InputError("vfoa_ros's config folder is missing. Install the package again.")
+
+
+def executable_path(name: str) -> Path:
+    """A node's executable, which is under the environment's prefix after an editable install."""
+    for prefix in (*Path(__file__).absolute().parents[2:], Path(sys.prefix)):
+        if (path := prefix / "lib" / "vfoa_ros" / name).is_file():
+            return path
+    raise InputError(f"The executable of the node '{name}' is missing. Install the package again.")
 
 
 def require_ros() -> None:

@@ -7,6 +7,7 @@ import threading
 import time
 
 from vfoa_ros.graph.description import RESTART_DELAY_S, Graph
+from vfoa_ros.graph.installation import executable_path
 from vfoa_ros.graph.state import BAD_INPUT
 
 _POLL_S = 0.1
@@ -28,7 +29,7 @@ def run_graph(graph: Graph) -> int:
 
 
 def _start(graph: Graph, name: str) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-m", "vfoa_ros.nodes", name, "--ros-args", *graph.ros_arguments]
+    command = [sys.executable, str(executable_path(name)), "--ros-args", *graph.ros_arguments]
     # In a session of its own, Ctrl-C cannot catch a node halfway through its imports.
     return subprocess.Popen(
         command, env=graph.environment(), stdin=subprocess.DEVNULL, start_new_session=True

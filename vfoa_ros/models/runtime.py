@@ -1,6 +1,7 @@
 """Inference sessions: quiet, without telemetry, and with a fixed budget of threads."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,6 +73,7 @@ def open_onnx(model: Path | bytes, provider: str = "cpu", threads: int = 1) -> "
 
 def open_tflite(model: Path | bytes) -> "Interpreter":
     """A LiteRT interpreter on one thread, with its tensors allocated."""
+    warnings.filterwarnings("ignore", "ai-edge-litert support for Python 3.10", FutureWarning)
     from ai_edge_litert.interpreter import Interpreter
 
     content = model.read_bytes() if isinstance(model, Path) else model

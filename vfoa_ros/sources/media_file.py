@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -21,12 +22,16 @@ _OPTIONS = {
     "h264,hevc,m4v,mpegvideo,mjpeg,ivf,wav,mp3,flac",
     "max_pixels": str(MAX_IMAGE_PIXELS),
 }
+# Before version 19, which has no such setting, PyAV refuses a file whose tags are not UTF-8.
+_ODD_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 def open_media(path: Path) -> InputContainer:
     require_file(path)
     try:
-        return av.open(f"file:{path}", options=_OPTIONS, metadata_errors="replace")
+        return av.open(f"file:{path}", options=_OPTIONS, **_ODD_TAGS)
     except PermissionError:
         raise
     except av.FFmpegError:

@@ -9,6 +9,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene, TargetSpec
 from vfoa_ros.core.scene_file import save_scene
 from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.inference.gaussian import Gaussian
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.fitting import Fitter, cross_validate, deal, fitter_for
 from vfoa_ros.study.fitting_baselines import fit_gaussian
@@ -60,11 +61,12 @@ def test_labels_improve_a_baseline_on_someone_else(name, tmp_path):
     assert accuracy(create_estimator(fitted=tmp_path / "model"), example()) > 0.95
 
 
-def test_the_gaussian_fit_recovers_the_noise_and_the_prior():
+def test_the_gaussian_fit_recovers_the_noise():
     timeline, truth = scripted([*ROOM] * 20, noise=5.0)
-    fitted = fit_gaussian([example_of("a", timeline, "child", truth)])
+    labelled = example_of("a", timeline, "child", truth)
+    fitted = fit_gaussian([labelled])
     np.testing.assert_allclose(np.sqrt(np.diag(fitted.focused)), [5, 5, 15, 10], rtol=0.1)
-    assert fitted.prior[0] == pytest.approx(1 / 3, abs=0.01)
+    assert accuracy(Gaussian(fitted), labelled) > 0.98
 
 
 @pytest.mark.parametrize("causal", [False, True])

@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.map_net_file import SIDE
 from vfoa_ros.inference.maps import MAP_NAMES, blobs, draw_maps
-from vfoa_ros.study.fitting_examples import Example, example_of
-from vfoa_ros.study.tables import Names
+from vfoa_ros.study.fitting_examples import Example
 from vfoa_ros.training.augmentation import augmented
 from vfoa_ros.training.examples import (
     AVERTED,
@@ -86,8 +84,3 @@ def fine_tune(examples: Sequence[Example], out: Path) -> None:
     steps = min(1 + _MOST_PASSES * len(frames) // _BATCH, FINE_TUNING_STEPS)
     train(network, frames, steps, augment=False)
     export_network(network, out)
-
-
-def train_on_recordings(labelled: Sequence[tuple[Timeline, str, Names]], out: Path) -> None:
-    """`fine_tune`, from a timeline, a person and the label of each of that person's rows."""
-    fine_tune([example_of("", *person) for person in labelled], out)

@@ -64,6 +64,15 @@ def test_a_steady_look_beside_a_target_is_not_absorbed(causal):
     assert (targets(timeline, causal) == truth)[truth == "elsewhere"].mean() > 0.95
 
 
+def test_a_neighbour_does_not_adopt_a_look_at_toys_that_the_scene_lacks():
+    parent = Person("parent", EYES + 0.3 * toward((60, 0)))
+    snapshots = [
+        replace(s, people=(replace(s.people[0], gaze_error_deg=12.0), parent))
+        for s in scripted([("elsewhere", (20, -30))] * 5, room={}, noise=1.0)[0].snapshots()
+    ]
+    assert set(targets(Timeline.from_snapshots(snapshots), causal=False)) == {"elsewhere"}
+
+
 def test_a_clean_shift_shows_within_two_frames():
     timeline, truth = scripted(TOUR, noise=1.5)
     two_frames_on = np.arange(2, len(truth), 60)

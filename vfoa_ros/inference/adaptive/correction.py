@@ -13,7 +13,9 @@ from vfoa_ros.inference.view import Mask
 
 MOST_TARGETS = 6
 INPUT_LIMIT = 3.0
-"""Standard deviations. A habit this far from the fitted ones, on average, is another set-up."""
+"""Standard deviations."""
+_STRANGE = 1.5
+"""At this root mean square distance of a habit from the fitted ones, the network counts half."""
 
 
 class Network(Parameters):
@@ -83,7 +85,7 @@ class Correction:
         after *= before.sum(axis=1, keepdims=True)
 
         novelty = (standard[:, -cue_count(len(self.targets)) :] ** 2).mean(axis=1, keepdims=True)
-        weight = 1 / (1 + (novelty / INPUT_LIMIT**2) ** 4)
+        weight = 1 / (1 + (novelty / _STRANGE**2) ** 2)
         self.weight = float(weight.mean())
         corrected = probabilities.copy()
         corrected[:, columns] = before + weight * (after - before)

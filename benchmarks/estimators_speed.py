@@ -4,6 +4,7 @@ python benchmarks/estimators_speed.py [--minutes 30] [--targets 2] [ESTIMATOR...
 """
 
 import argparse
+import gc
 import time
 import tracemalloc
 from dataclasses import replace
@@ -45,6 +46,7 @@ def peak_mb(name: str, timeline: Timeline) -> float:
 
 def steps_ms(name: str, timeline: Timeline) -> np.ndarray:
     estimator, times = create_estimator(name), []
+    gc.freeze()  # Otherwise the slowest frame is a sweep over everything that was imported.
     for snapshot in islice(timeline.snapshots(), LIVE_FRAMES):
         start = time.process_time()
         estimator.step(snapshot)

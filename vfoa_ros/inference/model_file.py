@@ -10,7 +10,7 @@ from vfoa_ros.core.files import read_text, replacing
 
 MODEL_FORMAT = 1
 MAX_MODEL_BYTES = 20_000_000
-_REMEDY = "Make it again with `vfoa fit`."
+_REMEDY = "Correct it, or make it again with `vfoa fit`."
 
 
 class Parameters(BaseModel):
@@ -41,8 +41,10 @@ def save_model(path: Path, estimator: str, parameters: Parameters) -> None:
 def read_model(path: Path) -> ModelFile:
     try:
         model = ModelFile.model_validate_json(read_text(path, MAX_MODEL_BYTES))
-    except ValidationError:
-        raise InputError(f"{path} is not a fitted model, or is cut short. {_REMEDY}") from None
+    except ValidationError as error:
+        raise InputError(
+            f"{path} is not a fitted model, or is cut short ({_cause(error)}). {_REMEDY}"
+        ) from None
     if model.format != MODEL_FORMAT:
         raise InputError(
             f"{path} has model format {model.format}, and this version reads {MODEL_FORMAT}. "
@@ -58,6 +60,10 @@ def load_parameters(path: Path | None, kind: type[P]) -> P:
     try:
         return kind.model_validate(read_model(path).parameters)
     except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(map(str, ("parameters", *problem["loc"])))
-        raise InputError(f"{path}: '{key}': {problem['msg']}. {_REMEDY}") from None
+        raise InputError(f"{path}: {_cause(error, 'parameters')}. {_REMEDY}") from None
+
+
+def _cause(error: ValidationError, *parents: str) -> str:
+    problem = error.errors()[0]
+    key = ".".join(map(str, (*parents, *problem["loc"])))
+    return f"'{key}': {problem['msg']}" if key else problem["msg"]

@@ -34,7 +34,7 @@ class NaoController(Node):
         # The driver does not know where the camera is. 0 is facing the way that the camera faces.
         self.facing = direction_from([self.declare_parameter("facing_deg", 0.0).value, 0.0])
         self.room = None
-        self.away_since_s: float | None = None
+        self.last_s = self.away_since_s = -math.inf
         self.looking_at = ""
         self.speech = self.create_publisher(String, "/speech", 10)
         self.marks = self.create_publisher(Mark, "vfoa/marks", 10)
@@ -49,7 +49,9 @@ class NaoController(Node):
     def on_attention(self, attention: Attention) -> None:
         now_s = attention.header.stamp.sec + attention.header.stamp.nanosec / 1e9
         # `unseen` is not inattention: a hidden child may well be looking at the robot.
-        if attention.fixation != Attention.ELSEWHERE or self.away_since_s is None:
+        # Nor is the time in which no results came.
+        was_watching, self.last_s = 0 < now_s - self.last_s < 0.5, now_s
+        if attention.fixation != Attention.ELSEWHERE or not was_watching:
             self.away_since_s = now_s
         elif now_s - self.away_since_s >= INATTENTION_S:
             self.away_since_s = now_s

@@ -1,4 +1,4 @@
-# A fixation has started or ended. Each start is followed by one end.
+# A fixation has started or ended. Each start is followed by one end, unless the node is killed.
 
 uint8 START=0
 uint8 END=1

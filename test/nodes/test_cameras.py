@@ -232,13 +232,15 @@ def test_a_voice_on_an_audio_topic_reaches_the_room(lab, weights, tmp_path):
     eventually(room, lambda m: np.isnan(named(m.people, "child").speaking))
 
 
-def test_images_are_recorded_only_on_request(lab, data, tmp_path):
+def test_images_are_recorded_only_on_request(lab, weights, tmp_path, vfoa):
     video = write_video(tmp_path / "empty.mkv", range(0, 2000, 40))
     arguments = ["--record", tmp_path / "out", "record_images:=true", "--single-process"]
     assert lab.run("--source", video, *arguments).wait() == 0
     with Bag(tmp_path / "out/bag") as bag:
         assert bag.topics["/vfoa/camera/color"].messages > 25
         assert "/vfoa/camera/camera_info" in bag.topics
+    assert vfoa("analyze", tmp_path / "out", "--out", tmp_path / "new", "--overlay").returncode == 0
+    assert (tmp_path / "new/overlay.mp4").is_file()
 
 
 def test_a_kinect_recording_plays_live_with_its_depth_and_lens(lab, data):

@@ -10,14 +10,18 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from geometry_msgs.msg import Point, Vector3
+from rclpy.action import ActionClient
 from std_msgs.msg import Bool, Header, String
 from support.machines import Machine
-from support.ros import ROOT, eventually, is_gone, more, named, seconds, wait_for
+from support.ros import ROOT, eventually, is_gone, more, named, result_of, seconds, wait_for
 
 from vfoa_ros import msg, srv
+from vfoa_ros.action import WaitForFixation
 from vfoa_ros.nodes import qos
 from vfoa_ros.nodes.convert import time_message
+from vfoa_ros.sources.bag_storage import Bag
 from vfoa_ros.sources.feature_bag import read_feature_bag
+from vfoa_ros.sources.stamps import stamp_ns
 
 
 def recorded_stamps(folder):
@@ -57,6 +61,9 @@ def test_each_killed_node_restarts_and_the_recording_goes_on(lab, tmp_path):
     killed_s = time.time()
     assert killed_s - recorded_stamps(tmp_path)[-1] < 2
     wait_for(lambda: len(list((tmp_path / "bag").glob("*.mcap"))) == 2)
+    graph.node("recorder").terminate()
+    wait_for(lambda: len(list((tmp_path / "bag").glob("*.mcap"))) == 3)
+    assert not (tmp_path / "summary.json").exists(), "the session is not over"
     more(live, 30)
 
     nodes = graph.children()
@@ -65,21 +72,36 @@ def test_each_killed_node_restarts_and_the_recording_goes_on(lab, tmp_path):
     assert not any(segment.exists() for segment in segments)
     stamps = recorded_stamps(tmp_path)
     assert stamps[0] < killed_s < stamps[-1]
+    # Every frame that was published around the recorder's deaths is there, once.
+    published = [stamp_ns(m) / 1e9 for m in live if seconds(m.header.stamp) > killed_s - 1]
+    assert [stamp for stamp in stamps if published[0] <= stamp <= published[-1]] == published
     assert (tmp_path / "report.html").is_file()
 
 
-def test_a_recording_in_a_namespace_holds_the_live_results_and_marks(lab, tmp_path, vfoa):
+def test_a_recording_in_a_namespace_holds_the_live_results_and_marks(
+    lab, tmp_path, vfoa, monkeypatch
+):
     live = lab.listen(msg.AttentionArray, "/room1/vfoa/attention")
     target = lab.listen(String, "/room1/vfoa/child/target", qos.LATCHED)
-    recording = tmp_path / "recording"
+    monkeypatch.chdir(tmp_path)
+    recording = Path("08")  # YAML would take it for a number.
     graph = lab.run("--source", "sim", "--record", recording, "--namespace", "room1")
     marks = lab.publisher(msg.Mark, "/room1/vfoa/marks")
     more(live, 30)
     marks.publish(msg.Mark(kind="phase", label="level_1"))
     marks.publish(msg.Mark(kind="prompt", label="Look!", person="child", target="robot"))
     more(live, 90)
+    client = ActionClient(lab.node, WaitForFixation, "/room1/vfoa/wait_for_fixation")
+    assert client.wait_for_server(30)
+    goal = result_of(client.send_goal_async(WaitForFixation.Goal(person="child", target="child")))
+    outcome = goal.get_result_async()
+    more(live, 10)
     assert graph.interrupt() == 0
     wait_for(lambda: target[-1].data == "unseen", "the last word")
+    assert result_of(outcome).result.message == "Results have stopped."
+    with Bag(recording / "bag") as bag:
+        events = [message.event for *_, message in bag.decoded(["/room1/vfoa/fixations"])]
+    assert events.count(msg.Fixation.START) == events.count(msg.Fixation.END) > 0
 
     table = pd.read_csv(recording / "frames.csv")
     published = [(p.person, p.target, p.fixation) for frame in live for p in frame.people]
@@ -129,9 +151,34 @@ def test_nan_and_nonsense_in_a_message_become_unknown(lab):
         targets = [msg.Target(name="toy", position=Point(z=0.5), width=math.nan)]
         gazes.publish(msg.Snapshot(header=header, people=people, targets=targets))
     wait_for(lambda: len(live) == 10)
-    assert [person.target for person in live[-1].people] == ["unseen", "unseen", "toy"]
+    assert [person.target for person in live[-1].people[:2]] == ["unseen", "unseen"]
+    assert live[-1].people[2].targets == ["therapist", "toy", "elsewhere"]
+    assert sum(live[-1].people[2].probabilities) == pytest.approx(1)
     assert wait_for(lambda: lab.node.count_publishers("/vfoa/Zoe_B/attention")) == 1
     assert "Traceback" not in graph.log
+
+
+def test_a_step_of_the_cameras_clock_does_not_lengthen_the_recording(lab, tmp_path):
+    live = lab.listen(msg.AttentionArray, "/vfoa/attention")
+    nodes = "nodes:=maps,inference,attention,recorder"
+    graph = lab.run("--source", "sim", nodes, "--record", tmp_path, "--single-process")
+    gazes = lab.publisher(msg.Snapshot, "/vfoa/gazes")
+    lab.wait_for_chain("/vfoa/room_history", "/vfoa/focus")
+    for frame in range(20):
+        step_ns = 3600 * 10**9 * (frame >= 10)
+        header = Header(stamp=time_message(10**9 + frame * 33_000_000 + step_ns))
+        gazes.publish(msg.Snapshot(header=header, people=[msg.Person(name="child")]))
+        time.sleep(0.033)
+    wait_for(lambda: len(live) == 20)
+    assert graph.interrupt() == 0
+    assert json.loads((tmp_path / "summary.json").read_text())["duration_s"] < 30
+
+
+def test_a_run_without_a_camera_says_so_and_leaves_its_folder_free(lab, weights, tmp_path):
+    graph = lab.run("nodes:=skeleton,recorder", "--record", tmp_path)
+    wait_for(lambda: "Nothing is heard on /vfoa/camera/color" in graph.log)
+    assert graph.interrupt() == 0
+    assert not list(tmp_path.iterdir())
 
 
 def test_nodes_stop_when_their_launcher_is_killed(lab):
@@ -150,12 +197,15 @@ def test_a_full_disk_costs_the_rest_of_the_recording_but_no_result(lab, tmp_path
     disk, copy = tmp_path / "disk", tmp_path / "copy"
     disk.mkdir()
     script = (
-        f"mount -t tmpfs -o size=40k small {disk} && trap : INT && "
-        f"{sys.executable} {ROOT}/scripts/vfoa run --source sim --record {disk}; cp -r {disk} {copy}"
+        f"mount -t tmpfs -o size=40k small {disk} && trap : INT && HOME={disk} TMPDIR={disk} "
+        f"{sys.executable} {ROOT}/scripts/vfoa run --source sim --record {disk}; "
+        f"cp -r {disk} {copy}"
     )
     graph = lab.start("unshare", "--mount", "bash", "-c", script)
     wait_for(lambda: "Nothing is being recorded" in graph.log)
-    more(live, 60)
+    graph.node("inference").kill()
+    killed_s = time.time()
+    eventually(live, lambda m: seconds(m.header.stamp) > killed_s)
     graph.interrupt()
     assert len(recorded_stamps(copy)) >= 15
     assert "Traceback" not in graph.log

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS as TOLERANCE
-from vfoa_ros.core.pairing import OptionalPairer, StampPairer
+from vfoa_ros.core.pairing import DEPTH_REACH_NS, OptionalPairer, StampPairer
 from vfoa_ros.nodes.synchronize import FilterPairer
 
 PERIOD = 33_333_333
@@ -62,6 +62,15 @@ def test_nothing_waits_once_depth_has_stopped(make):
     for index in range(10):
         pairer.add_first(index * PERIOD, str(index))
     assert pairs == [(str(index), None) for index in range(10)]
+
+
+def test_streams_that_are_out_of_step_borrow_depth_and_do_not_wait(make):
+    pairer, pairs = collecting(OptionalPairer, TOLERANCE, make, 3, DEPTH_REACH_NS)
+    for index in range(10):
+        pairer.add_first(2 * index * PERIOD, index)
+        pairer.add_second(2 * index * PERIOD + 20_000_000, index)
+    assert [colour for colour, _ in pairs] == list(range(10))
+    assert all(colour - depth in (0, 1) for colour, depth in pairs)
 
 
 def test_pairing_goes_on_when_a_bag_loops(make):

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -139,8 +140,12 @@ def test_depth_that_is_recorded_early_or_late_and_then_stops(tmp_path, lag):
         ("/depth", at(n + lag), depth(n, stamp_ns=at(n) + 4_000_000)) for n in range(40) if n != 7
     ]
     source = open_source(write_bag(tmp_path / "bag", sorted(entries, key=lambda entry: entry[1])))
-    assert numbers(source) == [(n, n if n < 40 and n != 7 else None) for n in range(80)]
-    assert "Only 39 of 80" in source.warnings[-1]
+    colors, depths = zip(*numbers(source), strict=True)
+    assert colors == tuple(range(80))
+    # A frame without depth of its own may borrow a neighbour's, from up to two frames away.
+    assert depths[7] in (6, 8, None)
+    assert depths[:7] + depths[8:] == (*range(7), *range(8, 40), 39, 39, *[None] * 38)
+    assert re.search("Only 4[12] of 80", source.warnings[-1])
 
 
 def test_late_intrinsics_serve_from_the_first_frame(tmp_path):

@@ -10,6 +10,8 @@ Either = TypeVar("Either")
 
 COLOR_DEPTH_TOLERANCE_NS = 16_000_000
 """Under half a frame at 30 Hz, so that a colour image never takes its neighbour's depth."""
+DEPTH_REACH_NS = 70_000_000
+"""For a camera whose two streams are not in step: a head moves little in a frame at 15 Hz."""
 
 
 class Pairer(Protocol):
@@ -63,7 +65,8 @@ class OptionalPairer(Generic[First, Second]):
     """Passes on every first message, in order, with its partner if that comes in time.
 
     While the second stream keeps up, a first message waits for it, but only until `patience`
-    newer ones have come. Once the second stream has stopped, nothing waits.
+    newer ones have come. Once pairs have stopped coming, nothing waits. A first message without
+    a partner borrows the nearest recent second one within `reach_ns`.
     """
 
     def __init__(
@@ -72,21 +75,24 @@ class OptionalPairer(Generic[First, Second]):
         tolerance_ns: int,
         make_pairer: PairerFactory = StampPairer,
         patience: int = 3,
+        reach_ns: int = 0,
     ) -> None:
         self._on_ready = on_ready
         self._pairer = make_pairer(self._on_pair, tolerance_ns)
         self._patience = patience
-        self._waiting: deque[First] = deque()
-        self._firsts_since_second = 0
+        self._reach_ns = reach_ns
+        self._waiting: deque[tuple[int, First]] = deque()
+        self._recent: deque[tuple[int, Second]] = deque(maxlen=4 if reach_ns else 0)
+        self._unpaired_run = 0
 
     def add_first(self, stamp_ns: int, message: First) -> None:
-        self._waiting.append(message)
-        self._firsts_since_second += 1
+        self._waiting.append((stamp_ns, message))
+        self._unpaired_run += 1
         self._pairer.add_first(stamp_ns, message)
-        self._release(keep=0 if self._firsts_since_second > 2 * self._patience else self._patience)
+        self._release(keep=0 if self._unpaired_run > 2 * self._patience else self._patience)
 
     def add_second(self, stamp_ns: int, message: Second) -> None:
-        self._firsts_since_second = 0
+        self._recent.append((stamp_ns, message))
         self._pairer.add_second(stamp_ns, message)
 
     def flush(self) -> None:
@@ -95,11 +101,15 @@ class OptionalPairer(Generic[First, Second]):
 
     def _release(self, keep: int) -> None:
         while len(self._waiting) > keep:
-            self._on_ready(self._waiting.popleft(), None)
+            stamp_ns, first = self._waiting.popleft()
+            near = [item for item in self._recent if abs(item[0] - stamp_ns) <= self._reach_ns]
+            nearest = min(near, key=lambda item: abs(item[0] - stamp_ns), default=(0, None))
+            self._on_ready(first, nearest[1])
 
     def _on_pair(self, first: First, second: Second) -> None:
-        for index, message in enumerate(self._waiting):
+        self._unpaired_run = 0
+        for index, (_, message) in enumerate(self._waiting):
             if message is first:
                 self._release(keep=len(self._waiting) - index)
-                self._on_ready(self._waiting.popleft(), second)
+                self._on_ready(self._waiting.popleft()[1], second)
                 return

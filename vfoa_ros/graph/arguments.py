@@ -22,7 +22,9 @@ def read_arguments(arguments: Mapping[str, str]) -> Options:
     defaults = optional_path(given.pop(PARAMS_FILE, ""))
     options = parse_options((_read_defaults(defaults) if defaults else {}) | given)
     options = replace(options, namespace=options.namespace.strip("/"))
-    _check_names(options)
+    _check_values(options)
+    if options.namespace and options.frame_id == Options.frame_id:
+        options = replace(options, frame_id=f"{options.namespace}/{options.frame_id}")
     return options
 
 
@@ -36,7 +38,11 @@ def _read_defaults(path: Path) -> dict[str, object]:
         ) from None
 
 
-def _check_names(options: Options) -> None:
+def _check_values(options: Options) -> None:
+    if options.seed < 0:
+        raise InputError(f"'seed' must be 0 or more, not {options.seed}.")
+    if options.hfov_deg and not 1 <= options.hfov_deg < 180:
+        raise InputError(f"'hfov_deg' must be degrees between 1 and 180, not {options.hfov_deg:g}.")
     if options.network not in NETWORKS:
         raise unknown_choice("network", options.network, NETWORKS)
     for key in ("namespace", "color_topic", "depth_topic", "info_topic"):

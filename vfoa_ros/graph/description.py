@@ -1,5 +1,6 @@
 """Which nodes run, and with what. `ros2 launch` and `vfoa run` both start this description."""
 
+import json
 import os
 import re
 import shutil
@@ -8,8 +9,6 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-
-import yaml
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.scene import Scene
@@ -20,12 +19,16 @@ from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
 from vfoa_ros.graph.installation import require_ros, share_folder
 from vfoa_ros.graph.middleware import DRIVER_VARIABLE, driver_advice, driver_transport, set_network
 from vfoa_ros.graph.options import Options, optional_path
-from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
+from vfoa_ros.graph.state import (
+    ALL_IN_ONE,
+    BAD_INPUT,
+    NODES,
+    STATE_VARIABLE,
+    StateFolder,
+    memory_folder,
+)
 
 RESTART_DELAY_S = 0.3
-STOP_TIMEOUT_S = 5
-# Time for the recorder to analyse a long session.
-RECORDER_STOP_TIMEOUT_S = 3600
 
 _PERCEPTION = ("skeleton", "head_pose", "gaze")
 _PROCESS_ENVIRONMENT = {
@@ -42,13 +45,18 @@ _PROCESS_ENVIRONMENT = {
 @dataclass(frozen=True)
 class Graph:
     options: Options
+    scene: Scene
     executables: tuple[str, ...]
+    perceives: bool
+    """Whether the perception models run on this machine."""
     state: StateFolder
 
     @property
     def ros_arguments(self) -> list[str]:
         namespace = ["-r", f"__ns:=/{self.options.namespace}"] if self.options.namespace else []
-        return ["--params-file", str(self.state.file("parameters.yaml")), *namespace]
+        parameters = ["--params-file", str(self.state.file("parameters.yaml"))]
+        # With a full disk, a node that must open a log file could not restart.
+        return [*parameters, *namespace, "--disable-external-lib-logs"]
 
     def environment(self) -> dict[str, str]:
         environment = {**os.environ, **_PROCESS_ENVIRONMENT, STATE_VARIABLE: str(self.state.path)}
@@ -56,9 +64,6 @@ class Graph:
             environment[DRIVER_VARIABLE] = driver_transport()
         set_network(environment, self.options.network)
         return environment
-
-    def stop_timeout_s(self, executable: str) -> int:
-        return RECORDER_STOP_TIMEOUT_S if executable == "recorder" else STOP_TIMEOUT_S
 
     def ends_with(self, status: int) -> bool:
         """Whether a node's exit ends the graph. After any other, the node starts again."""
@@ -81,17 +86,19 @@ def describe_graph(arguments: Mapping[str, str]) -> Graph:
     if topics.reads_a_driver(options) and not driver_transport():
         print(f"Warning: {driver_advice()}", file=sys.stderr)
 
-    state = StateFolder(Path(tempfile.mkdtemp(prefix="vfoa-run-")))
+    state = StateFolder(Path(tempfile.mkdtemp(prefix="vfoa-run-", dir=memory_folder())))
     # A node that restarts must find the scene as it was, whatever became of the user's file.
     state.write("scene.json", scene.model_dump_json(exclude_unset=True))
     parameters = {"/**": {"ros__parameters": asdict(options)}}
-    state.write("parameters.yaml", yaml.safe_dump(parameters, allow_unicode=True, width=10**6))
+    # JSON is YAML with every string quoted. ROS would read a bare 08 as a number.
+    state.write("parameters.yaml", json.dumps(parameters, ensure_ascii=False))
     state.write("launcher", str(os.getpid()))
     state.write("nodes", ",".join(node for node in nodes if node != "recorder"))
+    perceives = "skeleton" in nodes
     if options.single_process:
         # The recorder stays apart, so that a slow disk never holds up the robot.
         nodes = [ALL_IN_ONE, *(node for node in nodes if node == "recorder")]
-    return Graph(options, tuple(nodes), state)
+    return Graph(options, scene, tuple(nodes), perceives, state)
 
 
 def _scene_of(options: Options) -> Scene:
@@ -116,7 +123,7 @@ def _nodes_of(options: Options) -> list[str]:
     needless = set()
     if topics.reads_a_driver(options):
         needless.add("capture")
-    elif _has_no_images(options.source):
+    elif _has_no_images(options):
         needless.update(_PERCEPTION, ["overlay"])
     if not options.overlay:
         needless.add("overlay")
@@ -133,19 +140,15 @@ def _nodes_of(options: Options) -> list[str]:
     return [node for node in NODES if node in chosen - needless]
 
 
-def _has_no_images(source: str) -> bool:
-    if source == "sim" or not Path(source).expanduser().exists():
-        return source == "sim"
-    from vfoa_ros.sources.feature_bag import is_feature_bag
-
-    return is_feature_bag(Path(source).expanduser())
+def _has_no_images(options: Options) -> bool:
+    return options.source == "sim" or topics.replays_features(options)
 
 
 def _check_inputs(options: Options, scene: Scene, nodes: list[str]) -> None:
     """What can be found wrong before any node starts, so that it is said once."""
     if (folder := optional_path(options.record)) is not None:
         _check_recording_folder(folder, scene)
-    if "capture" in nodes and not _has_no_images(options.source):
+    if "capture" in nodes and not _has_no_images(options):
         from vfoa_ros.sources.opening import open_source
 
         hfov_deg = options.hfov_deg or None

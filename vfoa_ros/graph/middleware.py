@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vfoa_ros.graph.installation import share_folder
+from vfoa_ros.graph.state import memory_folder
 
 NETWORKS = ("localhost", "subnet")
 NETWORK_VARIABLE = "VFOA_NETWORK"
@@ -77,7 +78,9 @@ def configured_middleware(sends_images: bool = False, reads_images: bool = False
         # LOCALHOST would add a transport on every interface, which answers any machine that
         # names this one as a peer. The profile alone listens on loopback only.
         os.environ[_RANGE] = "SYSTEM_DEFAULT"
-    with tempfile.NamedTemporaryFile("w", suffix=".xml", encoding="utf-8") as file:
+    with tempfile.NamedTemporaryFile(
+        "w", suffix=".xml", dir=memory_folder(), encoding="utf-8"
+    ) as file:
         file.write(profile)
         file.flush()
         os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, file.name), SKIP_DEFAULT_XML_FILE="1")

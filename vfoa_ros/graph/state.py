@@ -25,6 +25,11 @@ BAD_INPUT = 2
 STATE_VARIABLE = "VFOA_STATE"
 
 
+def memory_folder() -> str | None:
+    """Where files survive a full disk, and not a reboot. None is the temporary folder."""
+    return "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
+
 @dataclass(frozen=True)
 class StateFolder:
     path: Path

@@ -1,30 +1,28 @@
 """Starts a graph without ROS's `launch`, restarts its nodes, and stops them all."""
 
-import signal
 import subprocess
 import sys
-import threading
 import time
 
 from vfoa_ros.graph.description import RESTART_DELAY_S, Graph
 from vfoa_ros.graph.installation import executable_path
+from vfoa_ros.graph.signals import catch_stop_signals
 from vfoa_ros.graph.state import BAD_INPUT
 
 _POLL_S = 0.1
+_STOP_TIMEOUT_S = 5
 
 
 def run_graph(graph: Graph) -> int:
     """Run until a signal, the end of a file, or bad input. Returns the exit status."""
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+    signals = catch_stop_signals()
     running: dict[str, subprocess.Popen[bytes]] = {}
     try:
         for name in graph.executables:
             running[name] = _start(graph, name)
-        return _watch(graph, running, stop)
+        return _watch(graph, running, signals)
     finally:
-        _stop(graph, running)
+        _stop(running)
         graph.clean_up()
 
 
@@ -36,28 +34,26 @@ def _start(graph: Graph, name: str) -> "subprocess.Popen[bytes]":
     )
 
 
-def _watch(
-    graph: Graph, running: "dict[str, subprocess.Popen[bytes]]", stop: threading.Event
-) -> int:
-    while not stop.is_set():
+def _watch(graph: Graph, running: "dict[str, subprocess.Popen[bytes]]", signals: list[int]) -> int:
+    while not signals:
         time.sleep(_POLL_S)
         for name, process in running.items():
-            if (status := process.poll()) is None or stop.is_set():
+            if (status := process.poll()) is None or signals:
                 continue
             if graph.ends_with(status):
-                return BAD_INPUT if status == BAD_INPUT else 0
+                return 0 if status == 0 else BAD_INPUT
             print(f"{name} stopped with status {status}, and starts again.", file=sys.stderr)
             time.sleep(RESTART_DELAY_S)
             running[name] = _start(graph, name)
     return 0
 
 
-def _stop(graph: Graph, running: "dict[str, subprocess.Popen[bytes]]") -> None:
+def _stop(running: "dict[str, subprocess.Popen[bytes]]") -> None:
     for process in running.values():
         process.terminate()
-    for name, process in running.items():
+    for process in running.values():
         try:
-            process.wait(graph.stop_timeout_s(name))
+            process.wait(_STOP_TIMEOUT_S)
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()

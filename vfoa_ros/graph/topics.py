@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.graph.options import Options
@@ -16,6 +17,7 @@ HEAD_POSES = "vfoa/head_poses"
 GAZES = "vfoa/gazes"
 SPEAKERS = "vfoa/speakers"
 ROOM = "vfoa/room"
+ROOM_HISTORY = "vfoa/room_history"
 FOCUS = "vfoa/focus"
 CALIBRATION = "vfoa/calibration"
 ATTENTION = "vfoa/attention"
@@ -43,6 +45,16 @@ def person_topic(name: str, leaf: str) -> str:
 def reads_a_driver(options: Options) -> bool:
     """Whether images come from someone else's node. A colour topic replaces the default source."""
     return options.source in PRESETS or (options.source == "kinect" and bool(options.color_topic))
+
+
+def replays_features(options: Options) -> bool:
+    """Whether the source is a recording of ours. A colour topic chooses its images instead."""
+    path = Path(options.source).expanduser()
+    if options.source == "sim" or options.color_topic or not path.exists():
+        return False
+    from vfoa_ros.sources.feature_bag import is_feature_bag
+
+    return is_feature_bag(path)
 
 
 def chosen_topics(options: Options) -> CameraTopics:

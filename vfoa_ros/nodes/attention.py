@@ -13,13 +13,11 @@ from vfoa_ros.core.records import UNSEEN
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.topics import person_topic
 from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.base import STALLED_S, StageNode
 from vfoa_ros.nodes.convert import time_message
 from vfoa_ros.nodes.fixation_waits import FixationWaits
 from vfoa_ros.nodes.person_topics import PersonTopics
 
-# With one tick on top, a controller knows within a second that results have stopped.
-STALLED_S = 0.6
 _CLOCK_STEP_NS = 100_000_000
 
 Groups = list[tuple[tuple[str, ...], str]]
@@ -27,6 +25,7 @@ Groups = list[tuple[tuple[str, ...], str]]
 
 class AttentionNode(StageNode):
     uses = ("scene",)
+    linger_s = 0.3  # For the answers to goals that were still waiting.
 
     def start(self) -> None:
         self._tracker = FixationTracker()
@@ -36,6 +35,7 @@ class AttentionNode(StageNode):
         self._fixations: dict[str, str] = {}
         self._frames_seen: Counter[str] = Counter()
         self._frames = 0
+        self._is_stopping = False
         self._personal = PersonTopics(self)
         self._output = self.create_publisher(msg.AttentionArray, topics.ATTENTION, qos.FRAMES)
         self._events = self.create_publisher(msg.Fixation, topics.FIXATIONS, qos.EVENTS)
@@ -49,12 +49,12 @@ class AttentionNode(StageNode):
         for person in self.scene.people:
             self._personal.publisher(person_topic(person, "attention"), msg.Attention)
         self._publish_fixations(dict.fromkeys(self.scene.people, UNSEEN))
-        self.subscribe(msg.AttentionArray, topics.FOCUS, self._on_focus)
+        self._input = self.subscribe(msg.AttentionArray, topics.FOCUS, self._on_focus)
 
     def tick(self) -> None:
         if self._arrival_s is not None and time.monotonic() - self._arrival_s > STALLED_S:
             self._withdraw()
-        if self._arrival_s is None and self._header != Header():
+        if self._arrival_s is None and self._header != Header() and not self._is_stopping:
             self.complain("stalled", "Results have stopped: no frame arrives.", is_error=True)
         self._alive.publish(Bool(data=self._arrival_s is not None))
         self._waits.tick()
@@ -69,7 +69,9 @@ class AttentionNode(StageNode):
         if self._arrival_s is not None:
             self._personal.drop_unused()
 
-    def stop(self) -> None:
+    def last_words(self) -> None:
+        self._is_stopping = True
+        self.destroy_subscription(self._input)
         self._withdraw()
         self._alive.publish(Bool(data=False))
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from vfoa_ros.core.scene import Scene
 
 TICK_S = 0.25
+# With one tick on top, a controller knows within a second that results have stopped.
+STALLED_S = 0.6
 MODEL_PARAMETERS = ("model_set", "gaze_backend", "gaze_model", "provider")
 CAMERA_PARAMETERS = ("source", "color_topic", "depth_topic", "info_topic", "hfov_deg")
 _TICKS_PER_REPORT = 4
@@ -31,6 +33,7 @@ _REPEAT_WARNING_S = 10.0
 class StageNode(Node):
     uses: ClassVar[tuple[str, ...]] = ()
     """The options that this node declares as parameters."""
+    linger_s: ClassVar[float] = 0.0
 
     def __init__(self, name: str, state: StateFolder, options: Options | None = None) -> None:
         super().__init__(f"vfoa_{name}")
@@ -60,8 +63,11 @@ class StageNode(Node):
     def each_second(self) -> None:
         """Runs before each report on /diagnostics."""
 
+    def last_words(self) -> None:
+        """Runs when the node is told to stop, which then spins on for `linger_s`."""
+
     def stop(self) -> None:
-        """Runs once at the end, while the node can still publish."""
+        """Runs once at the very end, after an error too."""
 
     @cached_property
     def scene(self) -> "Scene":
@@ -129,7 +135,7 @@ class StageNode(Node):
     def stage_time(self, message: Any) -> int:
         """A frame's stamp, made to rise even where the camera's does not. Call once a frame."""
         stamp = stamp_ns(message)
-        stage_ns = self._stamps.next(stamp, stamp)
+        stage_ns = self._stamps.next(stamp, time.monotonic_ns())
         self.stage_offset_ns, self._newest = stage_ns - stamp, (stage_ns, time.monotonic())
         return stage_ns
 

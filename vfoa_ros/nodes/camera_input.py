@@ -1,6 +1,7 @@
 """A camera's topics, however its driver publishes them, as a stream of paired captures."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import Vector
-from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS, OptionalPairer
+from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS, DEPTH_REACH_NS, OptionalPairer
 from vfoa_ros.graph import topics
 from vfoa_ros.nodes import qos
 from vfoa_ros.nodes.base import StageNode
@@ -24,6 +25,7 @@ from vfoa_ros.sources.stamps import stamp_ns
 
 IMAGE_TYPES = (Image, CompressedImage)
 _INFO_WAIT_S = 0.1
+_CAPTURE_START_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class CameraInput:
         self._node = node
         self._is_ours = names.color == topics.CAPTURE.color
         self._depth_is_chosen = bool(node.options.depth_topic)
+        self._capture_due_s = time.monotonic() + _CAPTURE_START_S
         self._on_capture = on_capture
         self._lens = Lens(names.color, hfov_deg, lambda text: node.complain("lens", text))
         self._info_came = threading.Event()
@@ -53,6 +56,7 @@ class CameraInput:
             lambda color, depth: on_capture(Capture(color, depth)),
             COLOR_DEPTH_TOLERANCE_NS,
             make_pairer,
+            reach_ns=DEPTH_REACH_NS,
         )
         self._color = Feed(node, names.color, IMAGE_TYPES, self._on_color, "compressed")
         self._depth = self._info = None
@@ -70,14 +74,7 @@ class CameraInput:
             feed.follow()
         if self._color.is_silent:
             self._pairer.flush()
-        # Our own capture says by itself why it cannot start, and offers depth only if it has any.
-        silent = [
-            feed.topic
-            for feed in feeds
-            if feed.is_silent
-            and (feed.heard_s is not None or not self._is_ours)
-            and not (feed is self._info and feed.heard_s is not None)
-        ]
+        silent = [feed.topic for feed in feeds if feed.is_silent and self._is_missed(feed)]
         if silent:
             text = f"Nothing is heard on {', '.join(silent)}. {self._remedy()}"
             self._node.complain("silent", text, is_error=self._color.topic in silent)
@@ -89,6 +86,13 @@ class CameraInput:
         color = decode_color(capture.color)
         camera = self._lens.camera(color.shape[1], color.shape[0])
         return Frame(stamp, color, camera, self._depth_of(capture), self._up)
+
+    def _is_missed(self, feed: Feed) -> bool:
+        if feed.heard_s is not None:
+            return feed is not self._info  # Some drivers send it only once.
+        # Our own capture waits for the graph, and offers depth only if it has any.
+        is_absent = feed is self._color and not feed.is_subscribed
+        return not self._is_ours or (is_absent and time.monotonic() > self._capture_due_s)
 
     def _depth_of(self, capture: Capture) -> Depth | None:
         if self._depth is None or capture.depth is None:

@@ -77,12 +77,11 @@ class CaptureNode(StageNode):
             from vfoa_ros.simulation.session import live_snapshots
 
             return live_snapshots(self.scene, options.seed)
-        from vfoa_ros.sources.feature_bag import is_feature_bag, read_feature_bag
+        from vfoa_ros.sources.feature_bag import read_feature_bag
         from vfoa_ros.sources.opening import open_source
 
-        path = Path(options.source).expanduser()
-        if path.exists() and is_feature_bag(path):
-            return read_feature_bag(path).snapshots
+        if topics.replays_features(options):
+            return read_feature_bag(Path(options.source).expanduser()).snapshots
         chosen = topics.chosen_topics(options)
         self._source = open_source(options.source, self.scene, options.hfov_deg or None, chosen)
         return iter(self._source)
@@ -96,10 +95,14 @@ class CaptureNode(StageNode):
                 raise InputError(f"{self.options.source} has stopped. Check its cable.")
             return
         self._wait_for_graph()
-        self._play(self._items)
-        while self.options.loop and not stopping.is_set():
-            self._position_ns = 0
-            self._play(self._open())
+        try:
+            self._play(self._items)
+            while self.options.loop and not stopping.is_set():
+                self._position_ns = 0
+                self._play(self._open())
+        except InputError:
+            self.state.write("finished", "yes")  # A restart would fail at the same place.
+            raise
         # Time for the last frames to pass through the graph.
         if not stopping.wait(0.5):
             self.get_logger().info(f"{self.options.source} has ended.")
@@ -124,7 +127,7 @@ class CaptureNode(StageNode):
         if self._camera is not None:
             readers |= {"head_pose": topics.SKELETONS, "gaze": topics.HEAD_POSES}
         if self.options.record:
-            readers["recorder"] = topics.ROOM
+            readers["recorder"] = topics.ROOM_HISTORY
         return (self._camera is None or self._camera.is_heard) and all(
             f"vfoa_{node}" in {i.node_name for i in self.get_subscriptions_info_by_topic(topic)}
             for node, topic in readers.items()

@@ -39,6 +39,8 @@ class DisplayNode(StageNode):
             self._humans = HumanTopics(self)
 
     def tick(self) -> None:
+        if self._humans is not None:
+            self._humans.tick()
         wanted = self._humans or any(output.get_subscription_count() for output, _ in self._outputs)
         if wanted and self._input is None:
             self._input = ResultsInput(self, self._on_frame)

@@ -1,5 +1,6 @@
 """REP-155's /humans topics. Imported only where hri_msgs is installed."""
 
+import time
 from typing import Any
 
 from hri_msgs.msg import Gaze, IdsList, NormalizedRegionOfInterest2D
@@ -7,11 +8,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, Float32, String
 
 from vfoa_ros import msg
-from vfoa_ros.core.records import Snapshot
+from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.topics import token
 from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.base import StageNode
+from vfoa_ros.nodes.base import STALLED_S, StageNode
 from vfoa_ros.nodes.convert import image_message, read_face
 from vfoa_ros.nodes.person_topics import PersonTopics
 
@@ -22,10 +23,12 @@ class HumanTopics:
     def __init__(self, node: StageNode) -> None:
         self._node = node
         self._topics = PersonTopics(node)
+        self._last: tuple[float, Any, Snapshot] | None = None
         self._gazing = node.create_publisher(Gaze, "humans/interactions/gazing", qos.FRAMES)
         node.subscribe(msg.Tracks, topics.SKELETONS, self._on_tracks)
 
     def publish(self, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> None:
+        self._last = time.monotonic(), header, snapshot
         scene = self._node.scene
         faces = [
             token(p.name)
@@ -54,6 +57,14 @@ class HumanTopics:
             elif fixation is not None and fixation == scene.robot:
                 self._gazing.publish(Gaze(header=header, sender=identifier, receiver=""))
         self._topics.drop_unused()
+
+    def tick(self) -> None:
+        """Nobody stays tracked once results have stopped."""
+        if self._last is not None and time.monotonic() - self._last[0] > STALLED_S:
+            _, header, snapshot = self._last
+            gone = tuple(Person(person.name) for person in snapshot.people)
+            self.publish(header, Snapshot(snapshot.stamp_ns, gone), {})
+            self._last = None
 
     def _on_tracks(self, message: Any) -> None:
         for track in message.tracks:

@@ -28,6 +28,7 @@ class MapsNode(StageNode):
         self._personal = PersonTopics(self)
         self._pairer: OptionalPairer[Any, Any] = OptionalPairer(self._on_frame, 0, make_pairer)
         self._output = self.create_publisher(msg.Snapshot, topics.ROOM, qos.FRAMES)
+        self._history = self.create_publisher(msg.Snapshot, topics.ROOM_HISTORY, qos.HISTORY)
         self.subscribe(
             msg.Speakers, topics.SPEAKERS, lambda m: self._pairer.add_second(stamp_ns(m), m)
         )
@@ -44,7 +45,9 @@ class MapsNode(StageNode):
         snapshot = replace(snapshot, targets=self._targets.place(snapshot, gazes.header.frame_id))
         if speakers is not None:
             snapshot = _with_speech(snapshot, speakers)
-        self._output.publish(snapshot_message(gazes.header, snapshot))
+        room = snapshot_message(gazes.header, snapshot)
+        self._output.publish(room)
+        self._history.publish(room)
         self.frame_done(gazes.header)
         for person in snapshot.people:
             topic = topics.person_topic(person.name, "maps")

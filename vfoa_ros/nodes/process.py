@@ -4,15 +4,17 @@ import gc
 import importlib
 import os
 import shutil
-import signal
 import sys
 import tempfile
+import time
+import traceback
 from contextlib import ExitStack
 from pathlib import Path
 
 from rclpy.executors import SingleThreadedExecutor
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.graph.signals import catch_stop_signals
 from vfoa_ros.graph.state import ALL_IN_ONE, BAD_INPUT, NODES, STATE_VARIABLE, StateFolder
 from vfoa_ros.nodes.base import StageNode
 from vfoa_ros.nodes.context import starting_ros
@@ -27,18 +29,17 @@ def main(executable: str) -> int:
         state = StateFolder(Path(given or stack.enter_context(tempfile.TemporaryDirectory())))
         try:
             _run(executable, state, stack)
-        except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
+        except Exception as error:
+            text = f"Error: {error}" if isinstance(error, InputError) else traceback.format_exc()
+            print(text, file=sys.stderr)
             # What worked at the start, such as a camera that is now unplugged, may come back.
+            # What never did would fail for ever.
             return 1 if state.read(f"{executable}.started") else BAD_INPUT
     return 0
 
 
 def _run(executable: str, state: StateFolder, stack: ExitStack) -> None:
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # Python's handlers, so that a node can still publish its last word and close its files.
-        signal.signal(number, lambda received, _: signals.append(received))
+    signals = catch_stop_signals()
     launcher = state.read("launcher")
     names = [executable]
     if executable == ALL_IN_ONE:
@@ -63,9 +64,14 @@ def _run(executable: str, state: StateFolder, stack: ExitStack) -> None:
     while not (signals or any(node.finished for node in nodes)):
         if launcher and int(launcher) != os.getppid():
             # The launcher was killed, and nobody else would stop the camera or clean up.
-            shutil.rmtree(state.path, ignore_errors=True)
-            return
+            stack.callback(shutil.rmtree, state.path, ignore_errors=True)
+            break
         executor.spin_once()
+    for node in nodes:
+        node.last_words()
+    end_s = time.monotonic() + max(node.linger_s for node in nodes)
+    while (left_s := end_s - time.monotonic()) > 0:
+        executor.spin_once(left_s)
 
 
 def _node_class(name: str) -> type[StageNode]:

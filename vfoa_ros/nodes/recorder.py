@@ -1,11 +1,13 @@
-"""Writes features and results to a rosbag as they come, and analyses it at the end."""
+"""Writes features and results to a rosbag as they come."""
 
+import os
 import time
-from dataclasses import asdict, replace
+from collections import deque
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rclpy.serialization import serialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -16,28 +18,19 @@ from vfoa_ros.graph import topics
 from vfoa_ros.graph.installation import share_folder
 from vfoa_ros.graph.options import optional_path
 from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.base import CAMERA_PARAMETERS, MODEL_PARAMETERS, StageNode
+from vfoa_ros.nodes.base import CAMERA_PARAMETERS, StageNode
 from vfoa_ros.nodes.convert import time_message
 from vfoa_ros.nodes.feed import Feed, type_name
+from vfoa_ros.sources.bag_storage import Bag
 from vfoa_ros.sources.bag_writer import BagWriter
 from vfoa_ros.sources.stamps import stamp_ns
-
-if TYPE_CHECKING:
-    from vfoa_ros.study.inputs import Origin
 
 _RETRY_S = 2.0
 
 
 class RecorderNode(StageNode):
-    uses = (
-        "scene",
-        "record",
-        "record_images",
-        "estimator",
-        "fitted",
-        *CAMERA_PARAMETERS,
-        *MODEL_PARAMETERS,
-    )
+    uses = ("scene", "record", "record_images", *CAMERA_PARAMETERS)
+    linger_s = 0.7  # For the last words of the other nodes.
 
     def start(self) -> None:
         if (folder := optional_path(self.options.record)) is None:
@@ -48,16 +41,15 @@ class RecorderNode(StageNode):
             text = file.read_text(encoding="utf-8")
             self._types.register(get_types_from_msg(text, f"vfoa_ros/msg/{file.stem}"))
         self._definitions: dict[str, str] = {}
-        restarted = self.state.read("recorder.started") is not None
         self._writer: BagWriter | None = None
         self._failure, self._failed_s = "", 0.0
-        self._has_frames = restarted
-        if not restarted:
-            self._begin()
+        self._saved_stamps = self._last_stamps() if (folder / "bag").is_dir() else set()
+        # Times of recording that no step of the system's clock upsets.
+        self._epoch_ns = time.time_ns() - time.monotonic_ns()
         self.subscribe(msg.Mark, topics.MARKS, self._on_mark, qos.EVENTS)
         self._record(msg.AttentionArray, topics.ATTENTION)
         self._record(msg.Fixation, topics.FIXATIONS)
-        self.subscribe(msg.Snapshot, topics.ROOM, self._on_room, qos.EVENTS)
+        self.subscribe(msg.Snapshot, topics.ROOM_HISTORY, self._on_room, qos.HISTORY)
         self._feeds = self._camera_feeds() if self.options.record_images else []
 
     def tick(self) -> None:
@@ -69,14 +61,21 @@ class RecorderNode(StageNode):
 
     def stop(self) -> None:
         self._close()
-        if self._has_frames:
-            self._analyze()
 
-    def _begin(self) -> None:
-        self._writer = BagWriter(self._folder / "bag")
-        scene_file = self._folder / "scene.yaml"
-        if not scene_file.exists():
-            save_scene(self.scene, scene_file)
+    def _last_stamps(self) -> set[int]:
+        """After a restart the last seconds come again, and some of them are saved already."""
+        parts = (self._folder / "bag").glob("*.mcap")
+        room = self.resolve_topic_name(topics.ROOM)
+        with suppress(InputError, ValueError), Bag(max(parts, key=os.path.getmtime)) as bag:
+            tail = deque((data for _, _, data in bag.messages([room])), qos.HISTORY.depth)
+            return {stamp_ns(deserialize_message(bytes(data), msg.Snapshot)) for data in tail}
+        return set()
+
+    def _open(self) -> BagWriter:
+        """With the first message, so that a run which gets none leaves its folder free."""
+        if not (self._folder / "scene.yaml").exists():
+            save_scene(self.scene, self._folder / "scene.yaml")
+        return BagWriter(self._folder / "bag", resume=True)
 
     def _record(self, message_type: Any, topic: str) -> None:
         self.subscribe(message_type, topic, partial(self._write, topic), qos.EVENTS)
@@ -95,8 +94,10 @@ class RecorderNode(StageNode):
         self._write(f"{topic}/{transport}" if is_compressed else topic, message)
 
     def _on_room(self, message: Any) -> None:
+        if stamp_ns(message) in self._saved_stamps:
+            return
+        self._saved_stamps.clear()
         self.stage_time(message)
-        self._has_frames = True
         self._write(topics.ROOM, message)
         self.frame_done(message.header)
 
@@ -114,12 +115,12 @@ class RecorderNode(StageNode):
         if self._failure and time.monotonic() - self._failed_s < _RETRY_S:
             return
         try:
-            self._writer = self._writer or BagWriter(self._folder / "bag", resume=True)
+            self._writer = self._writer or self._open()
             self._writer.write(
                 self.resolve_topic_name(topic),
                 kind,
                 self._definitions[kind],
-                time.time_ns(),
+                self._epoch_ns + time.monotonic_ns(),
                 serialize_message(message),
             )
             self._failure = ""
@@ -134,38 +135,3 @@ class RecorderNode(StageNode):
                 writer.close()
         except OSError as error:
             self.complain("disk", f"The recording lacks its end: {error}.", is_error=True)
-
-    def _analyze(self) -> None:
-        # Only now, so that pandas takes no memory during the session.
-        from vfoa_ros.study.analysis import analyze_input
-        from vfoa_ros.study.options import Options
-        from vfoa_ros.study.results import write_results
-
-        self.get_logger().info(f"Writing the results into {self._folder}.")
-        options = Options(
-            scene=self.scene,
-            estimator=self.options.estimator or None,
-            fitted=optional_path(self.options.fitted),
-            causal=True,
-        )
-        try:
-            analysis = analyze_input(self._folder / "bag", options)
-            write_results(replace(analysis, origin=self._made_by(analysis.origin)), self._folder)
-        except (InputError, OSError) as error:
-            self.get_logger().error(
-                f"The bag is kept, but has no report: {error} "
-                f"Later, run: vfoa analyze {self._folder} --out {self._folder}"
-            )
-        else:
-            self.get_logger().info(f"The report is {self._folder / 'report.html'}.")
-
-    def _made_by(self, origin: "Origin") -> "Origin":
-        """The bag does not say which models, or whether the simulator, made its features."""
-        from vfoa_ros.study.provenance import weight_hashes
-
-        if self.options.source == "sim":
-            return replace(origin, simulated=True)
-        if "skeleton" not in (self.state.read("nodes") or ""):
-            return origin
-        settings = self.options.perception
-        return replace(origin, perception=asdict(settings), weights=weight_hashes(settings))

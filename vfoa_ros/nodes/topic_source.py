@@ -26,7 +26,7 @@ from vfoa_ros.nodes.camera_input import CameraInput, Capture
 from vfoa_ros.nodes.context import starting_ros
 from vfoa_ros.sources.source import Source
 
-_GIVE_UP_S = 4.0
+_GIVE_UP_S = 3.5
 
 
 class _Listener(StageNode):

@@ -36,7 +36,7 @@ class FeatureRecording:
             marks = [n for n, t in bag.topics.items() if t.type == _MARK_TYPE and prefix in n]
             stamps, offset_ns, first_ns, last_ns = RisingStamps(), 0, None, 0
             early = []
-            for topic, _, message in bag.decoded([*rooms, *marks]):
+            for topic, log_ns, message in bag.decoded([*rooms, *marks]):
                 stamp = stamp_ns(message)
                 if topic in marks:
                     if first_ns is None:
@@ -44,7 +44,7 @@ class FeatureRecording:
                     else:
                         self._add_mark(message, stamp + offset_ns if stamp else last_ns)
                     continue
-                last_ns = stamps.next(stamp, stamp)
+                last_ns = stamps.next(stamp, log_ns)
                 offset_ns = last_ns - stamp
                 if first_ns is None:
                     first_ns = last_ns

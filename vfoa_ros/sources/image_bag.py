@@ -8,7 +8,12 @@ from typing import Any
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Depth, Frame
-from vfoa_ros.core.pairing import COLOR_DEPTH_TOLERANCE_NS, OptionalPairer, StampPairer
+from vfoa_ros.core.pairing import (
+    COLOR_DEPTH_TOLERANCE_NS,
+    DEPTH_REACH_NS,
+    OptionalPairer,
+    StampPairer,
+)
 from vfoa_ros.sources.bag_storage import Bag
 from vfoa_ros.sources.bag_topics import find_camera_topics
 from vfoa_ros.sources.image_messages import decode_color, decode_depth
@@ -81,6 +86,7 @@ class ImageBagSource(Source):
             COLOR_DEPTH_TOLERANCE_NS,
             partial(StampPairer, backlog=_PATIENCE_FRAMES + 1),
             _PATIENCE_FRAMES if self.topics.depth else 0,
+            DEPTH_REACH_NS,
         )
         names = [name for name in (self.topics.color, self.topics.depth, self.topics.info) if name]
         for topic, log_ns, message in self._bag.decoded(names):

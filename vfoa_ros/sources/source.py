@@ -1,5 +1,6 @@
 """What every source of frames has in common."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
@@ -13,6 +14,7 @@ AnySource = TypeVar("AnySource", bound="Source")
 
 TRY_SIMULATOR = "To try without a camera, use source:=sim or --source sim."
 _RETRY_S = 0.5
+_FIRST_FRAME_S = 5.0
 
 
 class Source(ABC):
@@ -42,14 +44,30 @@ class Source(ABC):
 
     def __iter__(self) -> Iterator[Frame]:
         first_ns = None
+        gave_up = threading.Event()
+
+        def give_up() -> None:
+            gave_up.set()
+            self._ahead.stop()
+
+        deadline = threading.Timer(_FIRST_FRAME_S, give_up)
         try:
+            if self.live:
+                deadline.start()
             for frame in self._ahead:
+                deadline.cancel()
                 first_ns = frame.stamp_ns if first_ns is None else first_ns
                 if not self.live:
                     check_duration(self.name, (frame.stamp_ns - first_ns) / 1e9)
                 yield frame
         finally:
+            deadline.cancel()
             self.close()
+        if gave_up.is_set():
+            raise InputError(
+                f"{self.name} sent no picture in {_FIRST_FRAME_S:g} s. Check its cable and power, "
+                f"and that no other program uses it. {TRY_SIMULATOR}"
+            )
 
     def close(self) -> None:
         """Ends the iteration, from any thread."""

@@ -20,8 +20,10 @@ from vfoa_ros.study.recorded_speech import with_recorded_speech
 def read_stream(
     files: InputFiles, scene: Scene, options: Options, progress: Progress | None
 ) -> Loaded:
-    if is_feature_bag(files.data):
-        return _read_features(files, scene, options, progress)
+    # A recording of ours may hold the images too, which are read when the user asks for them.
+    wants_images = options.overlay or (options.topics and options.topics.color)
+    if is_feature_bag(files.data) and not wants_images:
+        return _read_features(files, scene, progress)
     return _perceive(files, scene, options, progress)
 
 
@@ -45,11 +47,7 @@ def _perceive(
     )
 
 
-def _read_features(
-    files: InputFiles, scene: Scene, options: Options, progress: Progress | None
-) -> Loaded:
-    if options.overlay:
-        raise InputError(f"{files.data} holds features, and is not drawn on. Leave out --overlay.")
+def _read_features(files: InputFiles, scene: Scene, progress: Progress | None) -> Loaded:
     recording = read_feature_bag(files.data)
     timeline = _collect(recording.snapshots, files, None, progress)
     own_file = files.data.parent / "scene.yaml"

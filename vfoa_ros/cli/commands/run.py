@@ -31,6 +31,7 @@ def run(
     """Start the ROS 2 nodes and publish /vfoa, until Ctrl-C or the end of a file."""
     from vfoa_ros.graph.description import describe_graph
     from vfoa_ros.graph.supervisor import run_graph
+    from vfoa_ros.study.live_results import write_live_results
 
     given = options.launch_arguments(
         arguments,
@@ -45,7 +46,10 @@ def run(
         loop=loop or None,
         single_process=single_process or None,
     )
-    raise typer.Exit(run_graph(describe_graph(given)))
+    graph = describe_graph(given)
+    status = run_graph(graph)
+    write_live_results(graph)
+    raise typer.Exit(status)
 
 
 def register(app: typer.Typer) -> None:

@@ -17,6 +17,7 @@ from vfoa_ros.graph.description import (
     describe_graph,
 )
 from vfoa_ros.graph.options import DESCRIPTIONS, Options
+from vfoa_ros.study.live_results import write_live_results
 
 Arguments = dict[str, str]
 
@@ -52,6 +53,8 @@ def _default(name: str) -> str:
 
 def _node(graph: Graph, executable: str) -> Any:
     def on_exit(event: Any, context: Any) -> list[Any]:
+        if executable == "recorder" and context.is_shutdown:
+            write_live_results(graph)
         ends = graph.ends_with(event.returncode) and not context.is_shutdown
         return [Shutdown(reason=f"{executable} has ended")] if ends else []
 
@@ -65,6 +68,5 @@ def _node(graph: Graph, executable: str) -> Any:
         output="screen",
         respawn=True,
         respawn_delay=RESTART_DELAY_S,
-        sigterm_timeout=str(graph.stop_timeout_s(executable)),
         on_exit=on_exit,
     )

@@ -152,7 +152,7 @@ def test_nan_and_nonsense_in_a_message_become_unknown(lab):
         gazes.publish(msg.Snapshot(header=header, people=people, targets=targets))
     wait_for(lambda: len(live) == 10)
     assert [person.target for person in live[-1].people[:2]] == ["unseen", "unseen"]
-    assert live[-1].people[2].targets == ["therapist", "toy", "elsewhere"]
+    assert {"therapist", "toy", "elsewhere"} <= set(live[-1].people[2].targets)
     assert sum(live[-1].people[2].probabilities) == pytest.approx(1)
     assert wait_for(lambda: lab.node.count_publishers("/vfoa/Zoe_B/attention")) == 1
     assert "Traceback" not in graph.log

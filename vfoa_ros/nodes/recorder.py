@@ -43,7 +43,7 @@ class RecorderNode(StageNode):
         self._definitions: dict[str, str] = {}
         self._writer: BagWriter | None = None
         self._failure, self._failed_s = "", 0.0
-        self._saved_stamps = self._last_stamps() if (folder / "bag").is_dir() else set()
+        self._saved_stamps = self._last_stamps()
         # Times of recording that no step of the system's clock upsets.
         self._epoch_ns = time.time_ns() - time.monotonic_ns()
         self.subscribe(msg.Mark, topics.MARKS, self._on_mark, qos.EVENTS)
@@ -64,12 +64,15 @@ class RecorderNode(StageNode):
 
     def _last_stamps(self) -> set[int]:
         """After a restart the last seconds come again, and some of them are saved already."""
-        parts = (self._folder / "bag").glob("*.mcap")
-        room = self.resolve_topic_name(topics.ROOM)
-        with suppress(InputError, ValueError), Bag(max(parts, key=os.path.getmtime)) as bag:
-            tail = deque((data for _, _, data in bag.messages([room])), qos.HISTORY.depth)
-            return {stamp_ns(deserialize_message(bytes(data), msg.Snapshot)) for data in tail}
-        return set()
+        room, count = self.resolve_topic_name(topics.ROOM), qos.HISTORY.depth
+        stamps: set[int] = set()
+        for part in sorted((self._folder / "bag").glob("*.mcap"), key=os.path.getmtime)[::-1]:
+            with suppress(InputError), Bag(part) as bag:
+                tail = deque((data for _, _, data in bag.messages([room])), count)
+                stamps.update(stamp_ns(deserialize_message(bytes(d), msg.Snapshot)) for d in tail)
+            if len(stamps) >= count:
+                break
+        return stamps
 
     def _open(self) -> BagWriter:
         """With the first message, so that a run which gets none leaves its folder free."""

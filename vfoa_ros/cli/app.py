@@ -3,11 +3,13 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
 from vfoa_ros.cli import commands
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.version import VERSION
 
 
 def build_app() -> typer.Typer:
@@ -18,11 +20,25 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    # With a callback, Typer keeps every command a subcommand.
-    app.callback()(lambda: None)
+    app.callback()(_shared_options)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
+
+
+def _shared_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(VERSION)
+        raise typer.Exit
 
 
 def main() -> None:

@@ -77,7 +77,7 @@ LaunchArguments = Annotated[
 
 def launch_arguments(arguments: list[str] | None, **flags: object) -> dict[str, str]:
     """The flags that were given and the NAME:=VALUE words, as `ros2 launch` would pass them."""
-    given = {name: str(value) for name, value in flags.items() if value is not None}
+    given = {name: str(value) for name, value in flags.items() if value}
     for argument in arguments or []:
         name, separator, value = argument.partition(":=")
         if not separator:

@@ -3,6 +3,8 @@
 Every function takes arrays with any leading dimensions, and passes NaN (unknown) through.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -17,12 +19,18 @@ CAMERA_UP.flags.writeable = False
 def unit(vectors: ArrayLike) -> Array:
     """Scale to length one. A zero vector has no direction and becomes NaN."""
     v = np.asarray(vectors, dtype=np.float64)
+    # Single vectors are the common case live, where NumPy's overhead is many times the work.
+    if v.ndim == 1:
+        return v / (math.hypot(*v.tolist()) or math.nan)
     length = np.sqrt((v * v).sum(axis=-1, keepdims=True))
     return v / np.where(length > 0, length, np.nan)
 
 
 def cross(a: Array, b: Array) -> Array:
     """`np.cross`, without the overhead that dominates it on single vectors."""
+    if a.ndim == b.ndim == 1:
+        (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+        return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 

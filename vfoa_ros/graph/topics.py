@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from vfoa_ros.core.errors import InputError
@@ -47,6 +48,7 @@ def reads_a_driver(options: Options) -> bool:
     return options.source in PRESETS or (options.source == "kinect" and bool(options.color_topic))
 
 
+@cache  # It opens the bag.
 def replays_features(options: Options) -> bool:
     """Whether the source is a recording of ours. A colour topic chooses its images instead."""
     path = Path(options.source).expanduser()

@@ -80,6 +80,8 @@ class AttentionNode(StageNode):
         if abs(self.stage_offset_ns - self._offset_ns) > _CLOCK_STEP_NS:
             self._publish_events(self._tracker.finish())  # No fixation spans a looped bag's seam.
         self._header, self._offset_ns = message.header, self.stage_offset_ns
+        if self._arrival_s is None:
+            self.get_logger().info(f"Results flow on {self._output.topic_name}.")
         self._arrival_s = time.monotonic()
         targets = {person.person: person.target for person in message.people}
         fixations, events = self._tracker.step_targets(stamp, targets)

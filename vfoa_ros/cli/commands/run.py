@@ -27,6 +27,10 @@ def run(
     single_process: Annotated[
         bool, typer.Option("--single-process", help="Run all nodes in one process.")
     ] = False,
+    model_set: options.ModelSet = "",
+    gaze_backend: options.GazeBackend = "",
+    gaze_model: options.GazeModel = None,
+    provider: options.Provider = "",
 ) -> None:
     """Start the ROS 2 nodes and publish /vfoa, until Ctrl-C or the end of a file."""
     from vfoa_ros.graph.description import describe_graph
@@ -43,10 +47,15 @@ def run(
         record=record,
         network=network,
         namespace=namespace,
-        loop=loop or None,
-        single_process=single_process or None,
+        loop=loop,
+        single_process=single_process,
+        model_set=model_set,
+        gaze_backend=gaze_backend,
+        gaze_model=gaze_model,
+        provider=provider,
     )
     graph = describe_graph(given)
+    print(f"Starting {', '.join(graph.executables)}. Ctrl-C stops them.", flush=True)
     status = run_graph(graph)
     write_live_results(graph)
     raise typer.Exit(status)

@@ -1,6 +1,7 @@
 """Telling when a part of a face needs a new look, so that networks rest while nothing happens."""
 
 import math
+from functools import cache
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ _MAX_AGE_NS = 290_000_000
 _ABRUPT = 3.0
 # Keeps sensor noise on a featureless picture from counting as change.
 _MIN_CONTRAST = 8.0
+_RIDGE = 1e-3 * np.eye(6)
 
 
 class ChangeWatch:
@@ -28,39 +30,44 @@ class ChangeWatch:
         """`threshold` is a share of the picture's contrast."""
         self._threshold = threshold
         self._stamp_ns = 0
-        self._harmless: Array | None = None
+        self._harmless: _HarmlessChanges | None = None
 
     def is_due(self, picture: Image, stamp_ns: int) -> bool:
         """Whether to look now. If so, this picture is the one to compare with from here on."""
         age_ns = stamp_ns - self._stamp_ns
         if self._harmless is not None and 0 < age_ns < _MAX_AGE_NS:
             limit = self._threshold * (_ABRUPT if age_ns < _MIN_AGE_NS else 1.0)
-            if _change(picture, self._harmless) < limit:
+            if self._harmless.distance(picture) < limit:
                 return False
         self.remember(picture, stamp_ns)
         return True
 
     def remember(self, picture: Image, stamp_ns: int) -> None:
-        self._stamp_ns, self._harmless = stamp_ns, _harmless_changes(picture)
+        self._stamp_ns, self._harmless = stamp_ns, _HarmlessChanges(picture)
 
     def forget(self) -> None:
         self._harmless = None
 
 
-def _harmless_changes(picture: Image) -> Array:
-    """An orthonormal basis (6, pixels): exposure first, then small shifts, zoom and turn."""
-    du, dv = (gradient.ravel() for gradient in cv2.spatialGradient(picture))
-    v, u = np.divmod(np.arange(picture.size), picture.shape[1])
-    layers = np.array(
-        [np.ones(picture.size), picture.ravel(), du, dv, u * du + v * dv, v * du - u * dv]
-    )
-    # The added identity keeps a featureless picture solvable.
-    lower = np.linalg.cholesky(layers @ layers.T + 1e-3 * np.eye(len(layers)))
-    return np.asarray(np.linalg.inv(lower) @ layers)
+class _HarmlessChanges:
+    """Every picture that differs from one only by exposure, or by a small shift, zoom or turn."""
+
+    def __init__(self, picture: Image) -> None:
+        du, dv = (gradient.ravel() for gradient in cv2.spatialGradient(picture))
+        one, u, v = _coordinates(*picture.shape)
+        self._layers = np.array([one, picture.ravel(), du, dv, u * du + v * dv, v * du - u * dv])
+        # The ridge keeps a featureless picture solvable.
+        _, self._inverse = cv2.invert(self._layers @ self._layers.T + _RIDGE)
+
+    def distance(self, picture: Image) -> float:
+        """What they cannot explain of a picture, as a share of its contrast."""
+        values = picture.ravel().astype(np.float64)
+        squares, parts = float(values @ values), self._layers @ values
+        variance = max(squares - parts[0] ** 2 / len(values), _MIN_CONTRAST**2 * len(values))
+        return math.sqrt(max(squares - parts @ self._inverse @ parts, 0.0) / variance)
 
 
-def _change(picture: Image, harmless: Array) -> float:
-    values = picture.ravel().astype(np.float64)
-    squares, parts = float(values @ values), ((harmless @ values) ** 2).tolist()
-    variance = max(squares - parts[0], _MIN_CONTRAST**2 * len(values))
-    return math.sqrt(max(squares - sum(parts), 0.0) / variance)
+@cache
+def _coordinates(height: int, width: int) -> Array:
+    v, u = np.indices((height, width)).reshape(2, -1)
+    return np.array([np.ones(height * width), u, v])

@@ -22,7 +22,7 @@ from vfoa_ros.perception.skeleton import SkeletonStage
 T = TypeVar("T")
 
 # Enough to ride out a frame on which the body model runs, yet little memory at any image size.
-_ITEMS_AHEAD = 4
+_ITEMS_AHEAD = 12
 
 
 def perceive(
@@ -38,8 +38,7 @@ def perceive(
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
     with (
         _opencv_on_one_thread(),
-        closing(_ahead(frames)) as decoded,
-        closing(_ahead((frame, skeleton.process(frame)) for frame in decoded)) as tracked,
+        closing(_ahead((frame, skeleton.process(frame)) for frame in frames)) as tracked,
     ):
         for frame, tracks in tracked:
             posed = head_pose.process(tracks)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-ITEMS_AHEAD = 4
+ITEMS_AHEAD = 8
 
 
 class ReadAhead(Generic[Item]):

@@ -17,6 +17,8 @@ from vfoa_ros.perception.people.subject import Subject
 
 # A head that keeps still seldom sits on a body that turns.
 _MOVING_PERIOD_S, _STILL_PERIOD_S = 0.39, 0.99
+# Less still does one that has been measured several times, and whose face shows where they look.
+_SETTLED_PERIOD_S, _SETTLED_TRIES = 1.99, 3
 _RUN_PERIOD_S = 0.19
 _SEARCH_PERIOD_S = 0.99
 # A head that may or may not be one gets the faster pace, for this long.
@@ -117,8 +119,10 @@ def _is_on_trial(subject: Subject) -> bool:
 def _due_s(subject: Subject) -> float:
     torso = subject.torso
     has_moved = subject.seen_s - subject.staying_s > torso.tried_s
-    is_urgent = has_moved or torso.is_in_doubt or _is_on_trial(subject)
-    return torso.tried_s + (_MOVING_PERIOD_S if is_urgent else _STILL_PERIOD_S)
+    if has_moved or torso.is_in_doubt or _is_on_trial(subject):
+        return torso.tried_s + _MOVING_PERIOD_S
+    is_settled = subject.shows_face and torso.tries >= _SETTLED_TRIES and not torso.misses
+    return torso.tried_s + (_SETTLED_PERIOD_S if is_settled else _STILL_PERIOD_S)
 
 
 def _confirm_outline(subject: Subject, centre: Array, height: float, now_s: float) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
+from vfoa_ros.perception.faces.carry import CarriedFace
 from vfoa_ros.perception.faces.detection import Detection, Place
 from vfoa_ros.perception.faces.finder import FaceFinder, distinct, misfit
 from vfoa_ros.perception.people.head_picture import find_head
@@ -12,6 +13,7 @@ from vfoa_ros.perception.people.matching import match
 from vfoa_ros.perception.people.roster import Roster
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.people.subject import Subject
+from vfoa_ros.perception.pixels import Image
 
 # A little under 0.2 s, 0.8 s and 2 s, so that rounding of stamps does not add a frame.
 _SWEEP_PERIOD_S = 0.19
@@ -27,7 +29,7 @@ _MAX_WATCHED = 2
 _UNCONFIRMED_S = 1.5
 _MAX_BODY_MISSES = 3
 _OUTLINE_LIFETIME_S = 3.5
-_SAME_HEAD_FACES = 0.7
+_SAME_FACE_FACES, _SAME_HEAD_FACES = 0.2, 0.7
 # A picture that leaves its place this close to another head is riding along with that one.
 _TOUCHING_FACES, _LEAVING_FACES = 1.1, 0.4
 _MAX_DEPTH_STEP_M = 0.4
@@ -84,13 +86,25 @@ class Follower:
         with_face = [subject for subject in present if subject.shows_face]
         without = [subject for subject in present if not subject.shows_face]
         without += sorted(lost, key=lambda subject: -subject.seen_s)[:_MAX_WATCHED]
-        followed = self._finder.follow(frame.color, [_aim(s, now_s) for s in with_face])
+        followed = self._follow_faces(frame.color, with_face, now_s)
         glimpsed = self._finder.look_at(frame.color, [_aim(s, now_s) for s in without])
         faces = distinct([face for face in (*followed, *glimpsed) if face])
         period_s = _EARLIEST_SWEEP_S if None in followed else _SWEEP_PERIOD_S
         if now_s - self.swept_s >= period_s:
             faces += self._sweep(frame, faces, now_s)
         return faces
+
+    def _follow_faces(
+        self, image: Image, subjects: Sequence[Subject], now_s: float
+    ) -> list[Detection | None]:
+        faces = {subject: _carried_face(subject, image, now_s) for subject in subjects}
+        changed = [subject for subject, face in faces.items() if face is None]
+        measured = self._finder.follow(image, [_aim(subject, now_s) for subject in changed])
+        for subject, face in zip(changed, measured, strict=True):
+            faces[subject], subject.carried = face, None
+            if face and face.score >= self._finder.network.sure_score:
+                subject.carried = CarriedFace(image, face, now_s)
+        return list(faces.values())
 
     def _weigh(self, subject: Subject, sighting: Sighting, now_s: float) -> None:
         elapsed_s = now_s - subject.seen_s
@@ -125,6 +139,13 @@ def _belongs_to_another(head: Sighting, subject: Subject, others: Sequence[Sight
         math.dist(head.centre, other.centre) < reach * max(head.height, other.height)
         for other in others
     )
+
+
+def _carried_face(subject: Subject, image: Image, now_s: float) -> Detection | None:
+    face = subject.carried.find(image, now_s) if subject.carried else None
+    # The face that was measured at their place may since have proved to be someone else's.
+    is_theirs = face and subject.faces_from(face.centre, now_s) < _SAME_FACE_FACES
+    return face if is_theirs else None
 
 
 def _aim(subject: Subject, now_s: float) -> Place:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.body.torso import Torso
+from vfoa_ros.perception.faces.carry import CarriedFace
 from vfoa_ros.perception.faces.detection import Place
 from vfoa_ros.perception.people.sighting import Sighting
 from vfoa_ros.perception.positions import metres_per_depth
@@ -83,6 +84,7 @@ class Subject:
     """Evidence that this is a person at all; one is enough."""
     window: Place | None = None
     """Where their face was last looked for."""
+    carried: CarriedFace | None = None
     torso: Torso = field(default_factory=Torso)
 
     def __post_init__(self) -> None:

@@ -23,11 +23,25 @@ from vfoa_ros.perception.face_patches import (
 )
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.pixels import Image
-from vfoa_ros.perception.second_opinion import SecondOpinion
 
 # A wider view than the makers' demos take. Both networks read profiles better with it.
 _EXTENT_PER_BOX = 1.35
 _INTEL_SHARE = 0.25
+# What Intel's network adds is mostly a trait of the face, so it is kept while the pose is similar.
+_OPINION_HOLDS_NS, _OPINION_HOLDS_DEG = 1_000_000_000, 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Opinion:
+    """What Intel's network added to one of FSA-Net's directions."""
+
+    stamp_ns: int
+    of: Vector
+    shift: Vector
+
+    def holds_for(self, forward: Vector, stamp_ns: int) -> bool:
+        is_recent = 0 < stamp_ns - self.stamp_ns < _OPINION_HOLDS_NS
+        return is_recent and bool(angle_deg(forward, self.of) < _OPINION_HOLDS_DEG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +53,7 @@ class HeadReading:
     """Toward the chin."""
     doubt_deg: float
     """How far the evidence contradicts itself."""
-    opinion: SecondOpinion | None = None
+    opinion: _Opinion | None = None
 
 
 class HeadNetwork(Protocol):
@@ -64,16 +78,14 @@ class HeadEnsemble:
 
     def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
         patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * box_side(face), 64)
-        direct = self._fsanet_axes(patch)
+        direct, mirrored = self._fsanet_axes(patch), self._fsanet_axes(flipped(patch)) * MIRROR
+        forward, down = unit(direct + mirrored)
         opinion = last.opinion if last else None
-        if opinion is None or not opinion.holds_for(direct[0], stamp_ns):
-            mirrored = self._fsanet_axes(flipped(patch)) * MIRROR
-            axes = unit(direct + mirrored)
-            axes[0] += _INTEL_SHARE * (self._intel_forward(face) - axes[0])
-            doubt_deg = float(angle_deg(direct[0], mirrored[0]))
-            opinion = SecondOpinion(stamp_ns, direct[0], axes - direct, doubt_deg)
-        forward, down = unit(direct + opinion.shift)
-        return HeadReading(forward, down, opinion.doubt_deg, opinion)
+        if opinion is None or not opinion.holds_for(forward, stamp_ns):
+            shift = _INTEL_SHARE * (self._intel_forward(face) - forward)
+            opinion = _Opinion(stamp_ns, forward, shift)
+        doubt_deg = float(angle_deg(direct[0], mirrored[0]))
+        return HeadReading(unit(forward + opinion.shift), down, doubt_deg, opinion)
 
     def _fsanet_axes(self, patch: Image) -> Array:
         """Forward and down. Its yaw is toward the image's left and its pitch upward."""

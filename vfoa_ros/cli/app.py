@@ -26,6 +26,12 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(VERSION)
+        raise typer.Exit
+
+
 def _shared_options(
     version: Annotated[
         bool,
@@ -33,12 +39,6 @@ def _shared_options(
     ] = False,
 ) -> None:
     pass
-
-
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        print(VERSION)
-        raise typer.Exit
 
 
 def main() -> None:

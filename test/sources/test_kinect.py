@@ -123,7 +123,11 @@ def write_recording(path, calibration=CALIBRATION, titles=("COLOR", "DEPTH"), de
         container.metadata["K4A_DEPTH_DELAY_NS"] = str(delay_ms * 10**6)
         streams = [container.add_stream("ffv1", rate=30) for _ in titles]
         for stream, title, form in zip(streams, titles, ["yuv420p", "gray16le"], strict=False):
-            stream.width, stream.height, stream.pix_fmt = 320, 288, form
+            (
+                stream.codec_context.width,
+                stream.codec_context.height,
+                stream.codec_context.pix_fmt,
+            ) = 320, 288, form
             stream.metadata["title"] = title
             stream.codec_context.time_base = Fraction(1, 1000)
         container.add_attachment(

@@ -58,11 +58,12 @@ class VideoSource(Source):
         stream = picture_stream(self._container)
         if stream is None or stream.codec_context is None:
             raise InputError(f"{self.name} has no picture that can be decoded. Give a video.")
-        check_image_size(self.name, stream.width, stream.height)
+        decoder = stream.codec_context
+        check_image_size(self.name, decoder.width, decoder.height)
         check_duration(self.name, (self._container.duration or 0) / av.time_base)
         # Up to 1080p, one thread outruns the models, and more would only add to the total work.
-        stream.codec_context.thread_count = 1 if stream.width * stream.height <= 1920 * 1080 else 0
-        stream.codec_context.thread_type = "AUTO"
+        decoder.thread_count = 1 if decoder.width * decoder.height <= 1920 * 1080 else 0
+        decoder.thread_type = "AUTO"
         return stream
 
     def _stated_duration_s(self) -> float:

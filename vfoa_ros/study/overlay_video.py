@@ -36,7 +36,8 @@ def write_overlay(analysis: Analysis, path: Path, progress: Progress | None = No
             focus = {person.name: next(targets[person.name]) for person in snapshot.people}
             picture = draw_overlay(upright.color, upright.camera, snapshot, focus)
             if index == 0:  # H.264 needs even sides. The encoder scales every frame to this size.
-                stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
+                encoder = stream.codec_context
+                encoder.height, encoder.width = (side + side % 2 for side in picture.shape[:2])
             image = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="bgr24")
             tick = max(tick + 1, round(timeline.time_s[index] * _TICKS_PER_S))
             image.pts, image.time_base = tick, Fraction(1, _TICKS_PER_S)

@@ -51,3 +51,12 @@ def test_bad_arrays_are_explained(arrays, message):
 def test_the_api_imports_no_ros():
     code = "import sys, vfoa_ros.api; sys.exit(len({'rclpy', 'torch', 'av'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_paths_may_start_at_home_and_nothing_else_passes_for_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_recording(tmp_path / "week1")
+    result = api.analyze("~/week1", estimator="cone")
+    assert result.save("~/out") == tmp_path / "out"
+    with pytest.raises(api.InputError, match="DataFrame is no path"):
+        result.evaluate(result.fixations)

@@ -84,8 +84,8 @@ class Result:
 
     def save(self, folder: AnyPath) -> Path:
         """Write the result folder that `vfoa analyze` writes."""
-        write_results(self._analysis, Path(folder))
-        return Path(folder)
+        write_results(self._analysis, _path(folder))
+        return _path(folder)
 
     def _repr_html_(self) -> str:
         """A notebook shows the report."""
@@ -111,17 +111,17 @@ def analyze(
     """
     options = Options(
         scene=_scene(scene),
-        speech=_path(speech),
-        marks=_path(marks),
+        speech=_optional(speech),
+        marks=_optional(marks),
         hfov_deg=hfov_deg,
         estimator=estimator,
-        fitted=_path(fitted),
+        fitted=_optional(fitted),
         causal=causal,
         perception=perception or PerceptionSettings(),
     )
     if isinstance(recording, pd.DataFrame):
         return Result(analyze_table(recording, options))
-    return Result(analyze_input(Path(recording), options))
+    return Result(analyze_input(_path(recording), options))
 
 
 def frames_from_arrays(time_s: ArrayLike, person: str, **values: ArrayLike) -> pd.DataFrame:
@@ -154,7 +154,7 @@ def evaluate(
     fixations: bool = False,
 ) -> dict[str, Any]:
     """What `vfoa evaluate --json` prints. `result` is a result folder or a second coder's file."""
-    return evaluate_path(Path(result), _paths(labels), rename, fixations)
+    return evaluate_path(_path(result), _paths(labels), rename, fixations)
 
 
 def analyze_study(
@@ -178,32 +178,38 @@ def analyze_study(
         scene=_scene(scene),
         hfov_deg=hfov_deg,
         estimator=estimator,
-        fitted=_path(fitted),
+        fitted=_optional(fitted),
         causal=causal,
         perception=perception or PerceptionSettings(),
     )
-    return batch.analyze_study(_paths(recordings), Path(out), options, jobs, dask)
+    return batch.analyze_study(_paths(recordings), _path(out), options, jobs, dask)
 
 
 def compare_sessions(
     results: AnyPath | Iterable[AnyPath], out: AnyPath, person: str | None = None
 ) -> Path:
     """Write the page of `vfoa report`, and return its path."""
-    return write_sessions_page(_paths(results), Path(out), person)
+    return write_sessions_page(_paths(results), _path(out), person)
 
 
 def _scene(scene: SceneLike | None) -> Path | Scene | None:
     if isinstance(scene, Mapping):
         return parse_scene(dict(scene), "The scene")
-    return scene if isinstance(scene, Scene) else _path(scene)
+    return scene if isinstance(scene, Scene) else _optional(scene)
 
 
-def _path(path: AnyPath | None) -> Path | None:
-    return None if path is None else Path(path)
+def _path(path: AnyPath) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"A {type(path).__name__} is no path. Name one file or folder.")
+    return Path(path).expanduser()  # No shell has done this in a notebook.
+
+
+def _optional(path: AnyPath | None) -> Path | None:
+    return None if path is None else _path(path)
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
-    found = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+    found = [_path(paths)] if isinstance(paths, str | PathLike) else list(map(_path, paths))
     if not found:
         raise InputError("No file was given. Name at least one.")
     return found

@@ -10,6 +10,7 @@ import pytest
 from support.scene_editor import ask, claim, serving, wall_frame
 
 from vfoa_ros.core.scene_file import load_scene
+from vfoa_ros.scene_editor.draft import draft_of
 from vfoa_ros.scene_editor.editor import Editor
 from vfoa_ros.scene_editor.stills import PhotoStills
 
@@ -47,6 +48,24 @@ def test_a_bad_request_or_a_failed_save_is_explained(server, tmp_path):
     status, answer = ask(server.link, "/save", key, DRAFT)
     assert status == 409
     assert "room" in answer["error"]
+
+
+def test_a_copy_of_the_comments_is_never_replaced(tmp_path):
+    path = tmp_path / "scene.yaml"
+    editor = Editor(PhotoStills(wall_frame()), path)
+    texts = [f"targets: {{'toy #1': {{position: [0, 0, 1]}}}}  # week {week}" for week in (1, 2)]
+    for text in texts:
+        path.write_text(text)
+        for _ in ("with its comment", "without"):
+            editor.save(draft_of(load_scene(path)))
+    assert [copy.read_text() for copy in sorted(tmp_path.glob("*.bak*"))] == texts
+
+
+def test_a_folder_with_a_video_gets_its_own_scene_file(vfoa, tmp_path):
+    (tmp_path / "session.mp4").write_text("no video")
+    assert "session.mp4" in vfoa("scene", tmp_path, "--no-browser").stderr
+    (tmp_path / "scene.yml").write_text("tragets: {}")
+    assert "scene.yml" in vfoa("scene", tmp_path, "--no-browser").stderr
 
 
 @pytest.mark.parametrize("ending", ["close", "interrupt"])

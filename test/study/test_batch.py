@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from support.study import contents, write_recording
 
+from vfoa_ros.study.batch import study_recordings
 from vfoa_ros.study.workers import run_locally
 
 
@@ -33,16 +34,32 @@ def test_a_study_survives_a_bad_recording_and_resumes(vfoa, study):
     run = vfoa(*command, "--jobs", 2)
     assert (run.returncode, "millimetres" in run.stdout, "1 of 3" in run.stderr) == (2, True, True)
     assert robot_seconds(out) == {"ana_week1": 2.0, "ben_week1": 1.0}
+    assert vfoa("report", out, "--out", study).returncode == 0
+    assert "ben_week2 could not be analysed" in (study / "sessions.html").read_text("utf-8")
+    assert vfoa("demo", "--out", out).returncode == 2
 
     bad.write_text(good)
     (study / "ana/week1/scene.yaml").write_text("targets: {robot: {position: [3, 0, 0]}}")
     before = contents(out / "ben_week1")
     assert vfoa(*command, "--jobs", 1).returncode == 0
-    assert statuses(out) == {"ana_week1": "analysed", "ben_week1": "skipped", "week2": "analysed"}
-    assert robot_seconds(out) == {"ana_week1": 0.0, "ben_week1": 1.0, "week2": 0.0}
+    assert statuses(out) == {
+        "ana_week1": "analysed",
+        "ben_week1": "skipped",
+        "ben_week2": "analysed",
+    }
+    assert robot_seconds(out) == {"ana_week1": 0.0, "ben_week1": 1.0, "ben_week2": 0.0}
     assert contents(out / "ben_week1") == before
     assert "whole study" in vfoa("analyze", study / "ben/week2", "--out", out).stderr
     assert vfoa("report", out, "--out", study / "sessions.html").returncode == 0
+
+
+def test_a_session_without_readable_data_is_not_passed_over(study):
+    (study / "ben/week1/frames.csv").unlink()
+    (study / "ben/week2/frames.csv").rename(study / "ben/week2/frames.xlsx")
+    (study / "ben/week2/scene.yaml").unlink()
+    (study / "notes").mkdir()
+    found = study_recordings([study], study / "results")
+    assert found == [study / "ana/week1", study / "ben/week1", study / "ben/week2"]
 
 
 def test_a_job_that_kills_its_process_fails_alone():
@@ -70,5 +87,5 @@ def test_a_study_runs_on_a_dask_cluster_and_keeps_namesakes_apart(vfoa, study, t
         for child in ("ana", "ben"):
             options = ["--out", out, "--estimator", "cone", "--dask", cluster.scheduler_address]
             assert vfoa("analyze", study / child, *options).returncode == 0
-    assert robot_seconds(out) == {"ben_week1": 1.0, "week2": 0.0}
+    assert robot_seconds(out) == {"ben_week1": 1.0, "ben_week2": 0.0}
     assert pd.read_csv(out / "week1/fixations.csv")["end_s"][0] == 2.0

@@ -107,6 +107,29 @@ def test_unknown_names_are_reported_and_not_scored(vfoa, result, tmp_path):
     assert scores(vfoa, result, "--labels", labels, "--rename", "nao=robot")["scored_frames"] == 30
 
 
+def test_none_is_a_name_and_not_a_missing_label(vfoa, result, tmp_path):
+    labels = labels_file(tmp_path / "labels.csv", "child,0,2,robot", "child,3,3.5,None")
+    assert scores(vfoa, result, "--labels", labels)["unknown_targets"] == ["None"]
+    found = scores(vfoa, result, "--labels", labels, "--rename", "none=elsewhere")
+    assert (found["accuracy"], found["scored_frames"]) == (1, 25)
+
+
+def test_a_look_at_oneself_is_reported_and_not_scored(vfoa, result, tmp_path):
+    labels = labels_file(tmp_path / "labels.csv", "child,0,2,robot", "child,2,3,child")
+    found = scores(vfoa, result, "--labels", labels)
+    assert (found["accuracy"], found["scored_frames"]) == (1, 20)
+    assert "'child' look at 'child'" in found["warnings"][0]
+
+
+def test_a_summary_with_a_part_missing_is_explained(vfoa, result, tmp_path):
+    summary = json.loads((result / "summary.json").read_text())
+    del summary["targets"]
+    (result / "summary.json").write_text(json.dumps(summary))
+    labels = labels_file(tmp_path / "labels.csv", "child,0,2,robot")
+    assert "lacks targets" in vfoa("evaluate", result, "--labels", labels).stderr
+    assert "lacks targets" in vfoa("report", result, "--out", tmp_path).stderr
+
+
 def test_a_target_that_is_never_estimated_is_still_known(vfoa, result, tmp_path):
     labels = labels_file(tmp_path / "labels.csv", "child,0,2,screen")
     assert scores(vfoa, result, "--labels", labels)["accuracy"] == 0

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.study import PLACES
+from support.study import PLACES, write_recording
 
 from vfoa_ros import api
 from vfoa_ros.core.geometry import direction_from
@@ -31,3 +31,11 @@ def test_recordings_that_cannot_tell_anything_say_so():
     assert codes(summary_of(time_s)) == ["no_gaze"]
     assert codes(summary_of(time_s, None, gaze=[0, 0, -1])) == ["no_targets"]
     assert "low_frame_rate" in codes(summary_of(time_s * 1000, gaze=[0, 0, -1]))
+
+
+def test_a_prompt_outside_the_recording_is_reported(tmp_path):
+    folder = write_recording(tmp_path / "week1")
+    rows = ["time_s,kind,person,target", "0,prompt,child,robot", "500,prompt,child,robot"]
+    (folder / "marks.csv").write_text("\n".join(rows))
+    (warning,) = api.analyze(folder, estimator="cone").summary["warnings"]
+    assert warning.startswith("1 of 2 prompts lie outside the recording")

@@ -1,5 +1,6 @@
 """`vfoa analyze` on a live recording's bag, and on a bag of images."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -12,6 +13,8 @@ from support.study import PLACES, SCENE_TEXT, person_looking
 from support.videos import marked_picture
 
 from vfoa_ros import api
+from vfoa_ros.study.analysis import analyze_input
+from vfoa_ros.study.results import write_results
 
 
 def record(folder, robot_places):
@@ -62,6 +65,15 @@ def test_a_corrected_scene_moves_a_misplaced_target(tmp_path):
     assert robot_seconds(folder) == 0.0
     assert any("corrected copy" in text for text in api.analyze(folder).summary["warnings"])
     assert robot_seconds(folder, {"targets": {"robot": {"position": [0, 0.31, 0.8]}}}) == 1.0
+
+
+def test_a_recording_that_is_analysed_again_still_says_what_made_it(tmp_path):
+    folder = record(tmp_path, [PLACES["robot"]] * 10)
+    live = analyze_input(folder)
+    origin = replace(live.origin, simulated=True, weights={"face.onnx": "0" * 64})
+    write_results(replace(live, origin=origin), folder)
+    summary = api.analyze(folder, estimator="cone").summary
+    assert (summary["recording"]["simulated"], summary["weights"]) == (True, origin.weights)
 
 
 def test_the_overlay_keeps_the_times_of_uneven_frames_of_odd_size(vfoa, weights, tmp_path):

@@ -59,6 +59,10 @@ WAYS = {
     "NA": lambda text: text.replace(",,,,", ",NA,n/a,#N/A,"),
     "clock times": lambda text: text.replace("61.25", "0:01:01.25"),
     "clock times in europe": lambda text: european(text.replace("61.25", "01:01.250")),
+    "clock times in america": lambda text: text.replace("61.25", "12:01:01.25 AM"),
+    "an empty row from R": lambda text: text + "NA,NA,NA\n",
+    "metres in the header": header(lambda line: line.replace(",x,y,z", ",X (m),Y (m),Z (m)")),
+    "stop for end": header(lambda line: line.replace("end_s", "Stop")),
     "decomposed accents": lambda text: text.replace("é", "e\u0301"),
     "comment": lambda text: text + "# checked\n",
 }

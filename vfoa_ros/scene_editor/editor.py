@@ -3,6 +3,7 @@
 import base64
 import math
 import shutil
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -140,10 +141,7 @@ class Editor:
 
     def save(self, draft: Draft) -> Answer:
         scene = edited(scene_at(self._path, self._hfov_deg), draft)
-        backup = None
-        # Saving keeps every key, but no comment.
-        if self._path.exists() and "#" in read_text(self._path, MAX_SCENE_BYTES):
-            backup = str(shutil.copyfile(self._path, f"{self._path}.bak"))
+        backup = _copy_if_commented(self._path)
         save_scene(scene, self._path)
         self.saved = True
         return {"draft": draft_of(scene).model_dump(), "backup": backup}
@@ -202,6 +200,17 @@ class Editor:
             size = np.array(entry.size or (0, 0)) * (frame.camera.fx, frame.camera.fy) / position[2]
             answer |= {"pixel": frame.camera.project(position).tolist(), "box": size.tolist()}
         return answer
+
+
+def _copy_if_commented(path: Path) -> str | None:
+    """Saving keeps every key, but no comment. Returns the copy, which never replaces another."""
+    if not path.exists():
+        return None
+    in_names = load_scene(path).model_dump_json().count("#")
+    if read_text(path, MAX_SCENE_BYTES).count("#") <= in_names:
+        return None
+    copies = (Path(f"{path}.bak{number if number > 1 else ''}") for number in count(1))
+    return str(shutil.copyfile(path, next(copy for copy in copies if not copy.exists())))
 
 
 def _in_view(camera: Camera, position: Array) -> bool:

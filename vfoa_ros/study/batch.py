@@ -136,8 +136,10 @@ def _folder_names(paths: Sequence[Path], out: Path) -> dict[Path, str]:
         clashing = [p for p in paths if taken[name(p).casefold()] > 1 or holds_another(p)]
         if not clashing:
             return {path: name(path) for path in paths}
-        for path in clashing:
-            depth[path] += 1
+        # Its neighbours are named alike, so that `ben_week1` is not followed by a bare `week2`.
+        parents = {path.parent for path in clashing}
+        for path in paths:
+            depth[path] += path.parent in parents
     raise InputError(f"{clashing[0]} is given twice, or shares its name with another. Rename it.")
 
 
@@ -197,7 +199,8 @@ def _combine(outcomes: list[Outcome], out: Path) -> Study:
         for name, table in tables.items():
             write_table(table, stage / f"{name}.csv")
         write_table(pd.DataFrame(map(asdict, outcomes)), stage / "recordings.csv")
-        install(stage, {"version": VERSION, "results": good})
+        failed = [outcome.recording for outcome in outcomes if outcome.status == "failed"]
+        install(stage, {"version": VERSION, "results": good, "failed": failed})
     return Study(outcomes, **tables)
 
 

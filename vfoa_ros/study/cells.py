@@ -14,6 +14,7 @@ _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[., '’])\d{3}((?P=group)\d{3})*(?P<rest>.*)")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+_MORNING = re.compile(r"(0?[1-9]|1[0-2])(:[0-9]{2}:[0-9.]+)\s?AM", re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -41,6 +42,9 @@ def parse_seconds(text: str, decimal: str) -> float:
     text = text.strip()
     if ":" not in text:
         return parse_number(text.removesuffix("s"), decimal)
+    # A spreadsheet in US English takes 0:01:30 for a time of day, and saves it as 12:01:30 AM.
+    if morning := _MORNING.fullmatch(text):
+        text = f"{int(morning[1]) % 12}{morning[2]}"
     clock = _CLOCK.fullmatch(text)
     if clock is None:
         raise ValueError("is not a time. Give seconds from the first frame, or h:mm:ss")

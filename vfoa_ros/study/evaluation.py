@@ -35,6 +35,8 @@ def evaluate_path(
     fixations: bool = False,
 ) -> Evaluation:
     """`evaluate_result` for a result folder, and `compare_raters` for a file of labels."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
     if path.name == "frames.csv":
         path = path.parent
     if path.is_file():
@@ -70,6 +72,8 @@ def evaluate_frames(
 ) -> Evaluation:
     """`frames` has time_s, person, estimate, probability and p_elsewhere."""
     people = list(frames["person"].unique())
+    if not people:
+        raise InputError("Nobody was seen in the recording, so there is nothing to score.")
     estimated = sorted(set(frames["estimate"]) - {UNSEEN})
     known = list(dict.fromkeys([*targets, *people, *estimated, ELSEWHERE]))
     coders = {str(path): read_labels(path).renamed(known, renames) for path in label_files}
@@ -88,7 +92,13 @@ def evaluate_frames(
     warnings = [_unknown(name, "person", people) for name in strangers]
     warnings += [_unknown(name, "target", known) for name in unknown]
     pairs = pd.concat(parts) if parts else frames.assign(truth=UNLABELLED)
-    pairs = pairs[pairs["truth"].isin(known)]
+    at_self = pairs["truth"] == pairs["person"]
+    warnings += [
+        f"The labels have '{name}' look at '{name}', so those labels were not scored. "
+        "Check that they are in the right person's rows."
+        for name in pairs["person"][at_self].unique()
+    ]
+    pairs = pairs[pairs["truth"].isin(known) & ~at_self]
     if pairs.empty:
         cause = " ".join(warnings) or "Check that their times are seconds from the first frame."
         raise InputError(f"None of the labels falls on a frame of the result. {cause}")

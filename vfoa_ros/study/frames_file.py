@@ -28,13 +28,14 @@ UP_COLUMNS = ("up_x", "up_y", "up_z")
 TARGET_PLACE = ("x", "y", "z", "width", "height")
 """A target that moves has these columns, and one that speaks has `speaking`: `robot:x`."""
 
+_ALIASES = {"time": "time_s", "x_m": "x", "y_m": "y", "z_m": "z"}
 _MAX_DIRECTION_LENGTH = 1000.0
 
 
 def read_timeline(path: Path, scene: Scene) -> Timeline:
     """The people of a table, with the scene's targets. The scene's corrections are not applied."""
     try:
-        table = read_table(path, REQUIRED, TEXT, {"time": "time_s"})
+        table = read_table(path, REQUIRED, TEXT, _ALIASES)
     except MissingColumnsError:
         with suppress(MissingColumnsError):
             return read_openface(path, scene)

@@ -15,6 +15,7 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.study.corrections import corrected
+from vfoa_ros.study.folder_files import file_in
 from vfoa_ros.study.frames_file import read_timeline
 from vfoa_ros.study.marks_file import read_marks
 from vfoa_ros.study.options import Options
@@ -116,8 +117,8 @@ def locate(path: Path, options: Options, reuse_result: bool = False) -> InputFil
     folder = path if is_folder else path.parent
     is_result = path.name == "frames.csv" and written_by(find_summary(folder / SUMMARY), path)
 
-    def beside(name: str) -> Path | None:
-        return folder / name if (is_folder or is_result) and (folder / name).is_file() else None
+    def beside(kind: str) -> Path | None:
+        return file_in(folder, kind) if is_folder or is_result else None
 
     named = Path(
         os.path.normpath((folder if path.name in ("frames.csv", "bag") else path).absolute())
@@ -125,9 +126,9 @@ def locate(path: Path, options: Options, reuse_result: bool = False) -> InputFil
     return InputFiles(
         named.name if named.is_dir() else named.stem,
         _data_in(path, reuse_result) if is_folder else path,
-        options.scene or beside("scene.yaml") or beside("scene.yml"),
-        options.speech or beside("speech.csv"),
-        options.marks or beside("marks.csv"),
+        options.scene or beside("scene"),
+        options.speech or beside("speech"),
+        options.marks or beside("marks"),
     )
 
 
@@ -142,8 +143,9 @@ def recordings_in(path: Path, out: Path, depth: int = 3) -> list[Path]:
             continue
         if _is_recording(child) if child.is_dir() else _is_video(child):
             found.append(child)
-        else:
-            found += recordings_in(child, out, depth - 1)
+        elif child.is_dir():
+            # A scene with no recording is a session whose data is missing, which has to show.
+            found += recordings_in(child, out, depth - 1) or [child] * bool(file_in(child, "scene"))
     return found
 
 
@@ -157,10 +159,18 @@ def read_input(files: InputFiles, options: Options, progress: Progress | None = 
         from vfoa_ros.study.streams import read_stream  # Tables need no decoder and no model.
 
         loaded = read_stream(files, companions.scene, options, progress)
-    if files.scene is None and (files.data.parent / "scene.yaml").is_file():
+    if files.scene is None and file_in(files.data.parent, "scene"):
         note = "The scene.yaml beside the input was not used. Give --scene, or the folder."
         loaded = replace(loaded, notes=(*loaded.notes, note))
     return companions.applied_to(loaded)
+
+
+def images_in(path: Path) -> Path | None:
+    """A recording folder's bag or one video. None for any other path."""
+    if (path / "bag").is_dir():
+        return path / "bag"
+    videos = list(filter(_is_video, path.iterdir())) if path.is_dir() else []
+    return videos[0] if len(videos) == 1 else None
 
 
 def _is_bag(folder: Path) -> bool:
@@ -171,27 +181,21 @@ def _is_video(file: Path) -> bool:
     return file.suffix.lower() in VIDEOS and file.name != OVERLAY and file.name[0] != "."
 
 
-def _raw_data(folder: Path) -> list[Path]:
-    bag = folder / "bag"
-    return [bag] if bag.is_dir() else list(filter(_is_video, folder.iterdir()))
-
-
 def _is_recording(folder: Path) -> bool:
-    return _is_bag(folder) or (folder / "frames.csv").is_file() or len(_raw_data(folder)) == 1
+    return _is_bag(folder) or bool(file_in(folder, "frames") or images_in(folder))
 
 
 def _data_in(folder: Path, reuse_result: bool) -> Path:
-    table = folder / "frames.csv"
-    raw = _raw_data(folder)
-    if table.is_file() and (
-        reuse_result or len(raw) != 1 or not written_by(find_summary(folder / SUMMARY), table)
+    table, images = file_in(folder, "frames"), images_in(folder)
+    if images and (
+        table is None or (not reuse_result and written_by(find_summary(folder / SUMMARY), table))
     ):
-        return table
-    if len(raw) != 1:
+        return images
+    if table is None:
         raise InputError(
             f"{folder} is not a recording folder. Give one with frames.csv, bag/ or one video."
         )
-    return raw[0]
+    return table
 
 
 def _read_table(files: InputFiles, scene: Scene) -> Loaded:

@@ -9,7 +9,11 @@ from vfoa_ros.core.limits import MAX_DURATION_S
 from vfoa_ros.core.timeline import Indices
 from vfoa_ros.study.tables import Names, Table
 
-ALIASES = {"start": "start_s", "end": "end_s", "speaker": "person"}
+ALIASES = {
+    "speaker": "person",
+    **dict.fromkeys(["start", "onset", "onset_s"], "start_s"),
+    **dict.fromkeys(["end", "stop", "stop_s"], "end_s"),
+}
 
 _ROUNDING_S = 0.00051
 """A bound that was rounded to the millisecond still falls on its frame."""

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from vfoa_ros.attention.episodes import NOT_SCORED
-from vfoa_ros.attention.spans import total_within
+from vfoa_ros.attention.spans import holds, total_within, union
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.timeline import Indices, Timeline
 from vfoa_ros.study.analysis import Analysis
@@ -182,6 +182,13 @@ def _protocol_notes(analysis: Analysis) -> Iterator[str]:
     if unplaced := [name for name in analysis.scene.targets if name not in known]:
         yield f"No position of {', '.join(unplaced)} was recorded, so no look counts for it."
     prompts = analysis.tables.prompts
+    history = analysis.history
+    outside = ~holds(union([(history.start_s, history.end_s)]), prompts["time_s"].to_numpy(float))
+    if outside.any():
+        yield (
+            f"{outside.sum()} of {len(prompts)} prompts lie outside the recording, and count in no "
+            "measure. Check that their times are seconds from the first frame."
+        )
     if unscored := int((prompts["outcome"] == NOT_SCORED).sum()):
         yield (
             f"{unscored} of {len(prompts)} prompts were not scored: "

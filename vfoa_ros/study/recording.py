@@ -6,12 +6,11 @@ from pathlib import Path
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.study.folder_files import file_in
 from vfoa_ros.study.inputs import locate, read_input
 from vfoa_ros.study.labels import Labels, agreed, read_labels
 from vfoa_ros.study.options import Options
 from vfoa_ros.study.tables import Names
-
-_LABEL_FILES = ("labels.csv", "labels.eaf", "labels.tsv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ def load_recording(folder: Path, label_files: tuple[str, ...] = ()) -> Recording
             f"{folder} is not a folder. Name a recording folder, with frames.csv or bag/."
         )
     loaded = read_input(locate(folder, Options(), reuse_result=True), Options())
-    names = label_files or [name for name in _LABEL_FILES if (folder / name).is_file()][:1]
+    paths = [folder / name for name in label_files] if label_files else [file_in(folder, "labels")]
     known = [*loaded.timeline.people, *loaded.timeline.targets]
-    coders = [read_labels(folder / name).renamed(known) for name in names]
+    coders = [read_labels(path).renamed(known) for path in paths if path]
     return Recording(folder, loaded.scene, loaded.timeline, agreed(coders) if coders else None)

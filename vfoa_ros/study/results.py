@@ -7,6 +7,7 @@ from vfoa_ros.attention.measures import Tables
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import save_scene
 from vfoa_ros.study.analysis import Analysis
+from vfoa_ros.study.folder_files import file_in
 from vfoa_ros.study.frames_writer import write_frames
 from vfoa_ros.study.inputs import OVERLAY, Progress
 from vfoa_ros.study.marks_file import marks_table
@@ -42,9 +43,9 @@ def write_results(
             write_table(table, stage / f"{name}.csv")
         (stage / REPORT).write_text(session_page(analysis, summary), encoding="utf-8")
         # With these two, the result is a recording folder that can be analysed again.
-        if analysis.scene != Scene() and not is_users(out_dir / "scene.yaml"):
+        if analysis.scene != Scene() and not _has_own(out_dir, "scene"):
             save_scene(analysis.scene, stage / "scene.yaml")
-        if analysis.marks and not is_users(out_dir / "marks.csv"):
+        if analysis.marks and not _has_own(out_dir, "marks"):
             write_table(
                 marks_table(analysis.marks, analysis.timeline.start_ns), stage / "marks.csv"
             )
@@ -54,3 +55,9 @@ def write_results(
             write_overlay(analysis, stage / OVERLAY, progress)
         install(stage, summary)
     return summary
+
+
+def _has_own(folder: Path, kind: str) -> bool:
+    """A copy of ours would hide the user's file, and with it their later changes."""
+    path = file_in(folder, kind)
+    return path is not None and is_users(path)

@@ -11,10 +11,12 @@ from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.sources.feature_bag import is_feature_bag, read_feature_bag
 from vfoa_ros.sources.opening import open_source
+from vfoa_ros.study.folder_files import file_in
 from vfoa_ros.study.frames_file import same_place
 from vfoa_ros.study.inputs import InputFiles, Loaded, Origin, Progress
 from vfoa_ros.study.options import Options
 from vfoa_ros.study.recorded_speech import with_recorded_speech
+from vfoa_ros.study.summary_file import SUMMARY, find_summary
 
 
 def read_stream(
@@ -50,13 +52,17 @@ def _perceive(
 def _read_features(files: InputFiles, scene: Scene, progress: Progress | None) -> Loaded:
     recording = read_feature_bag(files.data)
     timeline = _collect(recording.snapshots, files, None, progress)
-    own_file = files.data.parent / "scene.yaml"
-    targets, notes = _targets(timeline, scene, load_scene(own_file if own_file.is_file() else None))
+    targets, notes = _targets(timeline, scene, load_scene(file_in(files.data.parent, "scene")))
     up = timeline.up if scene.camera.tilt_deg is None else scene.camera.up
+    origin = _origin(files, timeline, recording.warnings)
+    # What made the features is not in the bag, but in the result that was written beside it.
+    earlier = (find_summary(files.data.parent / SUMMARY) or {}).get("recording", {})
+    if earlier.get("start_ns") == origin.start_ns:
+        origin = replace(origin, **{k: earlier[k] for k in ("simulated", "perception", "weights")})
     return Loaded(
         replace(timeline, targets=targets, up=up),
         scene,
-        _origin(files, timeline, recording.warnings),
+        origin,
         tuple(recording.marks),
         tuple(notes),
     )

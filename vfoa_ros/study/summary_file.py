@@ -17,6 +17,10 @@ RESULT_FORMAT = 1
 GENERATOR = "vfoa_ros"
 
 _MAX_BYTES = 200_000_000
+_OF_A_RECORDING = {
+    *("input", "recording", "duration_s", "frames", "warnings", "flags", "settings", "weights"),
+    *("targets", "main_people", "people"),
+}
 
 Summary = dict[str, Any]
 
@@ -34,7 +38,14 @@ def find_summary(path: Path) -> Summary | None:
             f"{path} has result format {summary.get('format')}, and this version reads format "
             f"{RESULT_FORMAT}. Upgrade vfoa_ros, or analyse the recording into another folder."
         )
-    return summary if isinstance(summary.get("files"), dict) else None
+    if not isinstance(summary.get("files"), dict):
+        return None
+    # A study's summary, and the journal of a folder, have none of these.
+    if (missing := _OF_A_RECORDING - summary.keys()) and missing != _OF_A_RECORDING:
+        raise InputError(
+            f"{path} lacks {', '.join(sorted(missing))}. Analyse the recording into a new folder."
+        )
+    return summary
 
 
 def read_summary(folder: Path) -> Summary:

@@ -264,6 +264,12 @@ def _without_non_data(frame: pd.DataFrame, filled: pd.DataFrame, header: _Header
         ]
         repeats = (first == header.names[0]) & frame.iloc[:, 1].isin(header.names[1:2])
         drop |= repeats.to_numpy(dtype=bool)
+    # R writes an empty row as NA throughout, in the columns of names too.
+    lacks_first = first.isin(_QUICK_MISSING) if first.dtype.kind == "O" else first.isna()
+    suspects = frame[lacks_first.to_numpy()]
+    drop[lacks_first.to_numpy()] |= (
+        (suspects.isna() | suspects.isin(_QUICK_MISSING)).all(axis=1).to_numpy(dtype=bool)
+    )
     if len(frame):
         units = {cells.folded(str(cell)).strip("()[]") for cell in frame.iloc[0].dropna()}
         drop[0] |= bool(units & _UNITS) and not any(map(str.isdigit, "".join(units)))

@@ -81,6 +81,8 @@ def test_a_sample_labels_only_its_nearest_frame(tmp_path, text):
         ("Subject,Behavior,Total duration (s)\nchild,robot,5\n", "aggregated or tabular"),
         (LONG.replace("10,child", ",child"), "line 4.*time_s"),
         (LONG.replace("10,child", "5,child"), "both"),
+        ("time_s,person,target,Duration (s)\n5,child,robot,4\n", "give start_s and end_s"),
+        ("time_s,end_s,person,target\n5,9,child,robot\n", "give start_s and end_s"),
         ("time_s,target\n5,robot\n", "time_s, person, target"),
         ("person,start_s,target\nchild,1,robot\n", "no column named end_s"),
     ],

@@ -150,6 +150,13 @@ def test_an_export_links_the_video_offers_the_targets_and_reads_back(result, vfo
     ].to_numpy() == pytest.approx(fixations, abs=0.001)
 
 
+def test_a_causal_result_is_exported_with_the_true_times(result, vfoa):
+    assert vfoa("analyze", result, "--out", result, "--estimator=cone", "--causal").returncode == 0
+    assert vfoa("export", result).returncode == 0
+    found = read_labels(result / "fixations.eaf").table.drop(columns="person").to_numpy().tolist()
+    assert found == [[0, 2, "robot"], [2, 4, "elsewhere"], [6, 8, "robot"]]
+
+
 def test_a_coders_work_is_never_overwritten(result, vfoa):
     assert "No video" in vfoa("export", result).stdout
     (result / "fixations.eaf").write_text("corrected")

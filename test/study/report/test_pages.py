@@ -134,4 +134,9 @@ def test_sessions_are_compared_and_a_poor_one_is_marked(browser, vfoa, tmp_path)
     assert (
         "Did you mean 'child'" in vfoa("report", *folders, "--out", out, "--person", "chld").stderr
     )
+    assert vfoa("report", *folders, folders[0], "--out", out).returncode == 0
+    assert "4 sessions" in text_of(browser, out, "header")
+    assert api.compare_sessions(folders[0].parent, out) == out
+    assert "From week1 to week2" in text_of(browser, out, "#summary")
+    assert "End it in .html" in vfoa("report", *folders, "--out", tmp_path / "ana.pdf").stderr
     assert "would be lost" in vfoa("report", *folders, "--out", folders[0] / "report.html").stderr

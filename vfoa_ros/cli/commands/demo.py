@@ -52,7 +52,7 @@ def _check_holds_no_real_data(folder: Path) -> None:
     from vfoa_ros.study.summary_file import SUMMARY, find_summary
 
     summary = find_summary(folder / SUMMARY)
-    if summary and summary["recording"]["simulated"]:
+    if summary and summary.get("recording", {}).get("simulated"):
         return
     for name in (SUMMARY, _LABELS, "frames.csv", "scene.yaml", "marks.csv", "bag"):
         if (folder / name).exists():

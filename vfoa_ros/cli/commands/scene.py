@@ -47,10 +47,13 @@ def scene(
     """Place targets and name people on a page in your browser."""
     from vfoa_ros.scene_editor.editor import Editor, scene_at
     from vfoa_ros.scene_editor.server import EditorServer
+    from vfoa_ros.study.folder_files import file_in
+    from vfoa_ros.study.inputs import images_in
 
-    folder = Path(source) if (Path(source) / "bag").is_dir() else Path()
-    path = (out or folder / "scene.yaml").resolve()
-    with closing(_open_stills(source, scene_at(path, hfov))) as stills:
+    images = images_in(Path(source))
+    folder = images.parent if images else Path()
+    path = (out or file_in(folder, "scene") or folder / "scene.yaml").resolve()
+    with closing(_open_stills(str(images or source), scene_at(path, hfov))) as stills:
         editor = Editor(stills, path, hfov, PerceptionSettings(model_set=model_set))
         with EditorServer(editor, port) as server, suppress(KeyboardInterrupt):
             print(f"This link works for the first browser that opens it:\n{server.link}")

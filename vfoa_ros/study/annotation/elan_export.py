@@ -2,20 +2,22 @@
 
 import mimetypes
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from pympi.Elan import Eaf
 
+from vfoa_ros.attention.frame_time import frame_durations
+from vfoa_ros.attention.spans import TINY_S, union
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing, require_file
-from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES, UNSEEN
+from vfoa_ros.study.frames_file import TEXT
 from vfoa_ros.study.inputs import OVERLAY, VIDEOS
+from vfoa_ros.study.labels import UNLABELLED, read_labels
 from vfoa_ros.study.summary_file import read_summary
-from vfoa_ros.study.tables import Names, read_table
+from vfoa_ros.study.tables import read_table
 
 # Not labels.eaf, which a recording folder would take for a coder's work before anyone has seen it.
 DEFAULT_NAME = "fixations.eaf"
@@ -23,8 +25,7 @@ DEFAULT_NAME = "fixations.eaf"
 _TIER_TYPE = "attention"
 _LANGUAGE = "und"
 # Anything shorter is the way from one target to the next, and would only be clutter.
-_MIN_ELSEWHERE_S = 0.4
-_MAX_FRAME_GAP_S = 0.5
+_MIN_ELSEWHERE_S = 0.4 - TINY_S
 
 
 def export_elan(
@@ -55,21 +56,24 @@ def _video_of(folder: Path, analysed: Path) -> Path | None:
 
 
 def _document(folder: Path, targets: list[str]) -> Eaf:
-    table = read_table(
-        folder / "frames.csv", ["time_s", "person", "fixation"], ["person", "fixation"]
-    )
-    time_s, people, fixations = (
-        table.seconds("time_s"),
-        table.names("person"),
-        table.names("fixation"),
-    )
-    names = [*targets, *people, *fixations, *RESERVED_NAMES]
-    document = _blank([name for name in dict.fromkeys(names) if name])
+    table = read_table(folder / "frames.csv", ["time_s", "person", "target"], TEXT)
+    time_s, people = table.seconds("time_s"), table.names("person")
+    frame_times, frame_of_row = np.unique(time_s, return_inverse=True)
+    spans = np.column_stack([time_s, time_s + frame_durations(frame_times)[frame_of_row]])
+    seen = table.names("target") != UNSEEN
+    # Not the `fixation` column, in which a causal result shows every look late.
+    fixations = read_labels(folder / "fixations.csv")
+    document = _blank(list(filter(None, dict.fromkeys([*targets, *people, *RESERVED_NAMES]))))
     for person in filter(None, dict.fromkeys(people)):
         document.add_tier(person, _TIER_TYPE, part=person)
-        rows = people == person
-        for start_ms, end_ms, target in _runs_ms(time_s[rows], fixations[rows]):
-            document.add_annotation(person, start_ms, end_ms, target)
+        own = spans[seen & (people == person)]
+        away = union(own[fixations.at(person, own[:, 0]) == UNLABELLED])
+        looks = [(start, end, ELSEWHERE) for start, end in away if end - start >= _MIN_ELSEWHERE_S]
+        looks += [row[1:] for row in fixations.table.itertuples(False, None) if row[0] == person]
+        for start_s, end_s, target in sorted(looks):
+            start_ms, end_ms = max(0, round(1000 * start_s)), round(1000 * end_s)
+            if end_ms > start_ms:
+                document.add_annotation(person, start_ms, end_ms, target)
     # ELAN numbers a coder's new annotations on from here.
     document.properties = [("lastUsedAnnotationId", document.maxaid)]
     return document
@@ -87,19 +91,6 @@ def _blank(targets: list[str]) -> Eaf:
     document.add_linguistic_type(_TIER_TYPE)
     document.linguistic_types[_TIER_TYPE]["CONTROLLED_VOCABULARY_REF"] = "targets"
     return document
-
-
-def _runs_ms(time_s: Array, fixations: Names) -> Iterator[tuple[int, int, str]]:
-    steps_s = np.diff(time_s)
-    period_s = float(np.median(steps_s)) if len(steps_s) else 0.0
-    holes = np.append(steps_s > max(_MAX_FRAME_GAP_S, 1.5 * period_s), True)
-    ends_s = np.where(holes, time_s + period_s, np.roll(time_s, -1))
-    lasts = np.flatnonzero(holes | (fixations != np.roll(fixations, -1)))
-    for first, last in zip([0, *(lasts[:-1] + 1)], lasts, strict=True):
-        target, start_s, end_s = fixations[first], max(0.0, time_s[first]), ends_s[last]
-        shortest_s = _MIN_ELSEWHERE_S if target == ELSEWHERE else 0.002
-        if target not in (UNSEEN, "") and end_s - start_s >= shortest_s:
-            yield round(1000 * float(start_s)), round(1000 * float(end_s)), target
 
 
 def _link(document: Eaf, video: Path, out: Path) -> None:

@@ -4,18 +4,26 @@ from pathlib import Path
 
 import numpy as np
 
+from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.limits import MAX_DURATION_S
 from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.cells import spellings
 from vfoa_ros.study.tables import MissingColumnsError, read_table
 
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "coder", "rater", "frame")
+_OF_INTERVALS = ("end", "stop", "until", "duration")
 
 
 def read_sampled(path: Path) -> list[tuple[str, float, float, str]]:
     """From `time_s, person, target`, or from `time_s` and a column of targets for each person."""
     table = read_table(path, ["time_s"], aliases={"time": "time_s"})
     columns = [key for key in table.headers if key not in ("time_s", *_NOTES)]
+    for key in columns:
+        if key.split("_")[0] in _OF_INTERVALS:
+            raise InputError(
+                f"{path} has a column {table.headers[key]}, but time_s labels only an instant. "
+                "For intervals, give start_s and end_s; for samples, remove that column."
+            )
     if "person" in table and "target" in table:
         people, targets = table.names("person"), table.names("target")
         table.refuse(people == "", "person is empty. Name the person on every row")

@@ -44,6 +44,8 @@ def write_sessions_page(results: Sequence[Path], out: Path, person: str | None =
     """`out` may also be a folder. Returns the page's path."""
     if out.is_dir() or not out.suffix:
         out = out / "sessions.html"
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{out} would hold a web page. End it in .html; a browser prints to PDF.")
     if out.exists():
         with out.open("rb") as file:
             if _SIGNATURE not in file.read(1000):
@@ -56,7 +58,9 @@ def write_sessions_page(results: Sequence[Path], out: Path, person: str | None =
 
 def sessions_page(results: Sequence[Path], person: str | None = None) -> str:
     """Sessions go by the time of recording if all have one, and else in the order given."""
-    folders = [Path(os.path.normpath(f.absolute())) for path in results for f in _results_in(path)]
+    studies = {path: find_summary(path / SUMMARY) or {} for path in results}
+    found = (folder for path, study in studies.items() for folder in _results_in(path, study))
+    folders = list(dict.fromkeys(Path(os.path.normpath(folder.absolute())) for folder in found))
     if not folders:
         raise InputError("There is no result to compare. Name result folders of `vfoa analyze`.")
     summaries = [read_summary(folder) for folder in folders]
@@ -74,6 +78,9 @@ def sessions_page(results: Sequence[Path], person: str | None = None) -> str:
     usual = [*summaries[0]["targets"], *reversed(summaries[0]["main_people"]), *order]
     palette = Palette(sorted(usual, key=lambda name: name not in [person, *order[:7]]))
     groups = palette.groups(order)
+    warnings = _warnings(sessions, summaries)
+    if failed := [name for study in studies.values() for name in study.get("failed", ())]:
+        warnings.insert(0, f"{', '.join(failed)} could not be analysed, and so cannot be shown.")
     return render(
         "sessions.html",
         person=person,
@@ -83,14 +90,16 @@ def sessions_page(results: Sequence[Path], person: str | None = None) -> str:
             group.name: [s.entry and group.total(s.entry, "share_of_observed") for s in sessions]
             for group in groups
         },
-        warnings=_warnings(sessions, summaries),
+        warnings=warnings,
         versions=sorted({summary["version"] for summary in summaries}),
     )
 
 
-def _results_in(path: Path) -> list[Path]:
-    """A study's results, with week2 before week10; or just the one."""
-    names = (find_summary(path / SUMMARY) or {}).get("results")
+def _results_in(path: Path, summary: Summary) -> list[Path]:
+    """The results of a study or in a plain folder, with week2 before week10; or just the one."""
+    names = summary.get("results")
+    if not summary:
+        names = [file.parent.name for file in path.glob(f"[!.]*/{SUMMARY}")] or None
     if names is None:
         return [path]
     return [path / name for name in sorted(names, key=_natural_order)]

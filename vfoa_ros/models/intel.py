@@ -19,4 +19,4 @@ def open_intel(model: Model, provider: str) -> "InferenceSession":
 
         return onnx_from_ir(paths[".xml"], paths[".bin"])
 
-    return open_onnx(derived_model(f"{model.name}-v1.onnx", convert), provider)
+    return open_onnx(derived_model(f"{model.name}-v2.onnx", convert), provider)

@@ -44,6 +44,14 @@ def onnx_from_ir(xml_path: Path, bin_path: Path) -> bytes:
             shape = np.array([-1, *_port_shape(layer, "output")[1:]], dtype=np.int64)
             graph.initializer.append(numpy_helper.from_array(shape, f"{name}/shape"))
             graph.node.append(helper.make_node(kind, [sources[key][0], f"{name}/shape"], [name]))
+        elif kind == "Multiply" and (channels := _scaled_channels(layer)):
+            # As a convolution it fuses with the offset after it, in the layout of its neighbours.
+            shape = np.array([channels, 1, 1, 1], dtype=np.int64)
+            graph.initializer.append(numpy_helper.from_array(shape, f"{name}/shape"))
+            picture, scales = sources[key]
+            kernel = f"{name}/kernel"
+            graph.node.append(helper.make_node("Reshape", [scales, f"{name}/shape"], [kernel]))
+            graph.node.append(helper.make_node("Conv", [picture, kernel], [name], group=channels))
         else:
             graph.node.append(_node(layer, data, sources[key], name))
         if kind == "Result":
@@ -85,6 +93,12 @@ def _node(
     raise ValueError(f"cannot convert layer '{layer.attrib['name']}' of type {kind}")
 
 
+def _scaled_channels(multiply: ElementTree.Element) -> int | None:
+    """The number of a picture's channels, if the layer gives each its own factor."""
+    picture, factors = (_port_shape(multiply, "input", port) for port in (1, 2))
+    return picture[1] if len(picture) == 4 and factors == [1, picture[1], 1, 1] else None
+
+
 def _window(data: dict[str, str]) -> dict[str, Any]:
     pads = _integers(data["pads_begin"]) + _integers(data["pads_end"])
     return {"strides": _integers(data["strides"]), "pads": pads}
@@ -107,8 +121,8 @@ def _batch_of(name: str, shape: list[int]) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *shape[1:]])
 
 
-def _port_shape(layer: ElementTree.Element, side: str) -> list[int]:
-    return [int(dim.text or 0) for dim in layer.iterfind(f"{side}/port[1]/dim")]
+def _port_shape(layer: ElementTree.Element, side: str, port: int = 1) -> list[int]:
+    return [int(dim.text or 0) for dim in layer.iterfind(f"{side}/port[{port}]/dim")]
 
 
 def _integers(text: str) -> list[int]:

@@ -50,6 +50,13 @@ def test_a_scene_as_people_save_it_is_the_clean_scene(load, saved):
     assert scene.people["Zoë"].near == (-0.55, 0.0, 1.8)
 
 
+def test_phases_take_clock_times_and_a_bare_name(load):
+    phase = load("phases:\n one:\n  start_s: 1:30\n  end_s: 1:00:10.5\n  on_task: robot").phases[
+        "one"
+    ]
+    assert (phase.start_s, phase.end_s, phase.on_task) == (90, 3610.5, ("robot",))
+
+
 def test_names_that_yaml_would_convert_stay_text(load):
     scene = load("people:\n  no:\n  007:\n  1.10: {}\n  毖狼:")
     assert list(scene.people) == ["no", "007", "1.10", "毖狼"]
@@ -65,6 +72,7 @@ def test_names_that_yaml_would_convert_stay_text(load):
         (CLEAN.replace("0.35, 0.75", "0.35"), r"robot.position.*\[x, y, z\]"),
         (CLEAN.replace("0.35", ".nan"), "robot.position"),
         (CLEAN.replace("0.57", "-1"), "robot.size"),
+        (CLEAN.replace("0.5, 0.57", "20, 25"), "robot.size.*centimetres"),
         (CLEAN.replace("robot", "Elsewhere"), "reserved"),
         (CLEAN.replace("robot", "Zoë"), "names two"),
         (CLEAN + "  robot: {position: [1, 1, 1]}", "'robot' appears again at line 7"),

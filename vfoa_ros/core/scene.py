@@ -1,10 +1,11 @@
 """The scene: who is in the room, what there is to look at, and how the camera stands."""
 
+import re
 import unicodedata
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from vfoa_ros.core.geometry import Vector, up_from_tilt
 from vfoa_ros.core.limits import MAX_DISTANCE_M, MAX_PEOPLE_AT_ONCE, MAX_TARGETS
@@ -12,6 +13,7 @@ from vfoa_ros.core.records import RESERVED_NAMES, Target
 
 SCENE_FORMAT = 1
 DEFAULT_TARGET_SIZE = (0.3, 0.3)
+_MAX_SIZE_M = 8.0
 
 
 def checked_name(name: str) -> str:
@@ -23,16 +25,31 @@ def checked_name(name: str) -> str:
     return name
 
 
-def _in_metres(value: float) -> float:
-    if abs(value) > MAX_DISTANCE_M:
-        raise ValueError(f"{value:g} looks like millimetres or centimetres; give it in metres")
-    return value
+def _metres_up_to(limit: float) -> AfterValidator:
+    def checked(value: float) -> float:
+        if abs(value) > limit:
+            raise ValueError(f"{value:g} looks like millimetres or centimetres; give it in metres")
+        return value
+
+    return AfterValidator(checked)
+
+
+def _in_seconds(value: Any) -> Any:
+    """Also from h:mm:ss or m:ss."""
+    if not (isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", value)):
+        return value
+    return sum(float(part) * 60**place for place, part in enumerate(value.split(":")[::-1]))
+
+
+def _listed(value: Any) -> Any:
+    return [name for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
 Name = Annotated[str, AfterValidator(checked_name)]
-Metres = Annotated[float, AfterValidator(_in_metres)]
+Metres = Annotated[float, _metres_up_to(MAX_DISTANCE_M)]
 Point = tuple[Metres, Metres, Metres]
-Length = Annotated[Metres, Field(ge=0)]
+Length = Annotated[float, Field(ge=0), _metres_up_to(_MAX_SIZE_M)]
+Seconds = Annotated[float, Field(ge=0), BeforeValidator(_in_seconds)]
 Color = Literal["red", "orange", "yellow", "green", "blue", "purple", "pink"]
 
 
@@ -108,9 +125,9 @@ class VoiceSpec(Section):
 class PhaseSpec(Section):
     """A part of the session. Without times, phase marks say when it runs."""
 
-    start_s: float | None = Field(default=None, ge=0)
-    end_s: float | None = Field(default=None, gt=0)
-    on_task: tuple[Name, ...] = ()
+    start_s: Seconds | None = None
+    end_s: Seconds | None = None
+    on_task: Annotated[tuple[Name, ...], BeforeValidator(_listed)] = ()
 
     @model_validator(mode="after")
     def _runs_forward(self) -> "PhaseSpec":
@@ -122,8 +139,8 @@ class Correction(Section):
     """Two names to exchange over a time range, offline."""
 
     swap: tuple[Name, Name]
-    start_s: float = Field(default=0.0, ge=0)
-    end_s: float | None = None
+    start_s: Seconds = 0.0
+    end_s: Seconds | None = None
 
     @model_validator(mode="after")
     def _runs_forward(self) -> "Correction":
@@ -169,5 +186,5 @@ class Scene(Section):
 
 
 def _check_order(start_s: float | None, end_s: float | None) -> None:
-    if start_s is not None and end_s is not None and end_s <= start_s:
+    if end_s is not None and end_s <= (start_s or 0):
         raise ValueError("end_s must be later than start_s")

@@ -27,6 +27,9 @@ _SHAPES = {
     "position": "[x, y, z] in metres",
     "near": "[x, y, z] in metres",
     "size": "[width, height] in metres",
+    "start_s": "seconds, or h:mm:ss",
+    "end_s": "seconds, or h:mm:ss",
+    "head_width": "metres with a decimal point, from 0.08 to 0.25",
     "swap": "[one name, another name]",
 }
 

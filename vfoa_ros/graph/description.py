@@ -39,6 +39,8 @@ _PROCESS_ENVIRONMENT = {
     # glibc would hand each image's memory back to the kernel, and fault it in again.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+    # It would also keep such memory once for every thread.
+    "MALLOC_ARENA_MAX": "1",
 }
 
 

@@ -36,6 +36,13 @@ def test_only_an_abrupt_change_is_due_on_the_very_next_frame(watch):
     assert watch.is_due(eyes().T.copy(), 1033 * MS)
 
 
+def test_a_slight_change_waits_a_little_only_after_another_change(watch):
+    assert watch.is_due(eyes(iris=8), 1066 * MS)
+    assert not watch.is_due(eyes(), 1133 * MS)
+    assert watch.is_due(eyes(), 1233 * MS)
+    assert watch.is_due(eyes(iris=20), 1300 * MS)
+
+
 @pytest.mark.parametrize("stamp_ms", [1300, 1000, 900], ids=["old", "same", "earlier"])
 def test_a_look_expires(watch, stamp_ms):
     assert watch.is_due(eyes(), stamp_ms * MS)

@@ -14,6 +14,8 @@ _MIN_AGE_NS = 55_000_000
 _MAX_AGE_NS = 290_000_000
 # However recent the last look, this many times the threshold calls for another.
 _ABRUPT = 3.0
+# In a face that keeps moving, a change near the threshold is mostly noise, and can wait this long.
+_RESTLESS, _RESTLESS_NS = 1.6, 150_000_000
 # Keeps sensor noise on a featureless picture from counting as change.
 _MIN_CONTRAST = 8.0
 _RIDGE = 1e-3 * np.eye(6)
@@ -30,15 +32,16 @@ class ChangeWatch:
         """`threshold` is a share of the picture's contrast."""
         self._threshold = threshold
         self._stamp_ns = 0
+        self._is_restless = False
         self._harmless: _HarmlessChanges | None = None
 
     def is_due(self, picture: Image, stamp_ns: int) -> bool:
         """Whether to look now. If so, this picture is the one to compare with from here on."""
         age_ns = stamp_ns - self._stamp_ns
-        if self._harmless is not None and 0 < age_ns < _MAX_AGE_NS:
-            limit = self._threshold * (_ABRUPT if age_ns < _MIN_AGE_NS else 1.0)
-            if self._harmless.distance(picture) < limit:
-                return False
+        harmless = self._harmless if 0 < age_ns < _MAX_AGE_NS else None
+        if harmless and harmless.distance(picture) < self._limit(age_ns):
+            return False
+        self._is_restless = harmless is not None
         self.remember(picture, stamp_ns)
         return True
 
@@ -47,6 +50,12 @@ class ChangeWatch:
 
     def forget(self) -> None:
         self._harmless = None
+
+    def _limit(self, age_ns: int) -> float:
+        if age_ns < _MIN_AGE_NS:
+            return _ABRUPT * self._threshold
+        may_wait = self._is_restless and age_ns < _RESTLESS_NS
+        return _RESTLESS * self._threshold if may_wait else self._threshold
 
 
 class _HarmlessChanges:

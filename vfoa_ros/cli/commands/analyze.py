@@ -1,5 +1,6 @@
 """`vfoa analyze`: recordings to tables and a report."""
 
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -109,6 +110,7 @@ def _analyze_one(path: Path, out: Path, options: "Options") -> None:
     from vfoa_ros.study.report.wording import overview
     from vfoa_ros.study.results import REPORT, check_destination, write_results
 
+    gc.freeze()  # Spares the collector the libraries' objects, above all at exit.
     check_destination(out, options.overlay)
     before = fingerprint(path, options)
     with _progress_bars() as bars:

@@ -21,7 +21,7 @@ from vfoa_ros.perception.skeleton import SkeletonStage
 
 T = TypeVar("T")
 
-# Enough to ride out a frame on which the body model runs, yet little memory at any image size.
+# The networks run in bursts, and a shorter queue leaves a core idle between them.
 _ITEMS_AHEAD = 12
 
 
@@ -30,8 +30,9 @@ def perceive(
 ) -> Iterator[tuple[Frame, Tracks, Snapshot]]:
     """Each frame with what is seen in it. A mirrored camera's frames come back the right way round.
 
-    The networks release Python's lock, so the stages overlap in threads. Each stage still sees
-    every frame in order, which keeps the results equal to those of the live graph.
+    The networks release Python's lock, so the stages overlap in threads, beside the one in which
+    a source decodes. Each stage still sees every frame in order, which keeps the results equal to
+    those of the live graph.
     """
     fetch_required(settings)
     skeleton = SkeletonStage(scene, settings)

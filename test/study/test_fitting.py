@@ -156,6 +156,24 @@ def test_fit_then_analyze(vfoa, tmp_path):
     assert pd.read_csv(out / "frames.csv")["target"][:50].eq("robot").mean() > 0.7
 
 
+def test_folders_of_one_name_are_told_apart_by_their_parents(vfoa, tmp_path):
+    for name in ("ann/week1", "ann/week2", "bo/week1"):
+        write_recording(tmp_path / "study" / name)
+    fit = ("fit", tmp_path / "study", "--out", tmp_path / "model.json", "--estimator", "cone")
+    unclear = vfoa(*fit)
+    assert (unclear.returncode, "--subject" in unclear.stderr) == (2, True)
+    assert "1: ann\n  2: bo\n" in vfoa(*fit, "--subject", "^[^/]+").stdout
+
+
+def test_the_map_network_is_cross_validated(vfoa, tmp_path, monkeypatch):
+    training = pytest.importorskip("vfoa_ros.training.map_net_training")
+    monkeypatch.setattr(training, "FINE_TUNING_STEPS", 2)
+    folders = [write_recording(tmp_path / name) for name in ("ann", "bo")]
+    done = vfoa("fit", *folders, "--out", tmp_path / "net.onnx", "--estimator", "map_net")
+    assert "1: ann\n  2: bo\n" in done.stdout
+    assert create_estimator(fitted=tmp_path / "net.onnx").name == "map_net"
+
+
 def test_one_subject_is_fitted_with_a_warning(vfoa, tmp_path):
     folder = write_recording(tmp_path / "only")
     done = vfoa("fit", folder, "--out", tmp_path / "model.json", "--estimator", "gaussian")

@@ -99,6 +99,10 @@ def test_the_command_trains_on_simulated_rooms_and_on_recordings(vfoa, tmp_path)
     result = vfoa("train", tmp_path, "--out", out, *quick)
     assert "3 labelled frames" in result.stdout
     assert "'tyo'" in result.stderr
+    (tmp_path / "coder.csv").write_text("person,start_s,end_s,target\nann,0,2,toy")
+    coder = ["--out", out, *quick, "--labels", "coder.csv"]
+    assert "2 labelled frames" in vfoa("train", tmp_path, *coder).stdout
+    assert vfoa("train", *coder).returncode == 2
 
 
 def test_the_command_replaces_no_other_file(vfoa, tmp_path):

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from os.path import commonpath
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ class Example:
     """One person in one recording."""
 
     recording: str
+    """The folder's name, after its parents' where names repeat."""
     person: str
     timeline: Timeline
     rows: Indices
@@ -56,8 +58,13 @@ def read_examples(
     folders: Sequence[Path], label_files: tuple[str, ...], warn: Callable[[str], None]
 ) -> list[Example]:
     examples: list[Example] = []
-    for folder in dict.fromkeys(path.resolve() for path in _recording_folders(folders)):
+    paths = list(dict.fromkeys(path.resolve() for path in _recording_folders(folders)))
+    alike = len({path.name for path in paths}) < len(paths)
+    for folder in paths:
         found = examples_of(load_recording(folder, label_files), warn)
+        if alike:
+            name = folder.relative_to(commonpath(paths)).as_posix()
+            found = [replace(example, recording=name) for example in found]
         if not found:
             warn(f"{folder}: no frame has both a gaze and a usable label.")
         examples += found
@@ -103,6 +110,12 @@ def example_of(recording: str, timeline: Timeline, person: str, truth: Names) ->
 
 def subjects_of(examples: Sequence[Example], pattern: str | None) -> list[str]:
     """What `pattern`, or its first group, finds in each example's `folder/person`."""
+    nested = [example.recording for example in examples if "/" in example.recording]
+    if nested and not pattern:
+        raise InputError(
+            f"Folders share a name, so it is unclear who was recorded in {nested[0]}. "
+            "Add --subject '^[^/]+' if the first part says so, or '/([^/_]+)' if the second does."
+        )
     for candidate in (pattern,) if pattern else (FOLDER_PREFIX, *_OTHER_SUBJECTS):
         subjects = [
             _subject(candidate, f"{e.recording}/{e.person}", bool(pattern)) for e in examples
@@ -126,11 +139,14 @@ def _subject(pattern: str, text: str, must_match: bool) -> str:
 
 
 def _recording_folders(folders: Iterable[Path]) -> Iterable[Path]:
-    """A folder of recording folders stands for all of them."""
+    """A folder that holds recording folders, directly or one level down, stands for them all."""
     for folder in folders:
-        inner = sorted(path for path in folder.glob("*/") if _is_recording(path))
+        levels = (sorted(filter(_is_recording, folder.glob(level))) for level in ("*/", "*/*/"))
+        inner = next(filter(None, levels), [])
         yield from [folder] if _is_recording(folder) or not inner else inner
 
 
 def _is_recording(folder: Path) -> bool:
-    return any((folder / name).exists() for name in ("frames.csv", "bag", "scene.yaml"))
+    return any(
+        (folder / name).exists() for name in ("frames.csv", "bag", "scene.yaml", "labels.csv")
+    )

@@ -1,11 +1,13 @@
 """`vfoa fit`: learn from labelled recordings."""
 
 from collections.abc import Sequence
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vfoa_ros.cli.learning import LabelFiles, progress_bar, warn
 from vfoa_ros.cli.options import EstimatorName
 
 if TYPE_CHECKING:
@@ -23,13 +25,7 @@ def fit(
     ],
     out: Annotated[Path, typer.Option(help="The file to write, for --fitted.")],
     estimator: EstimatorName = None,
-    labels: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="The label file in each folder. Repeat it to keep what coders agree on.",
-        ),
-    ] = None,
+    labels: LabelFiles = None,
     subject: Annotated[
         str | None,
         typer.Option(
@@ -43,9 +39,6 @@ def fit(
     ] = 5,
 ) -> None:
     """Fit an estimator to your labels, and score it on people held out."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from vfoa_ros.inference.registry import checked_estimator_name
     from vfoa_ros.study import fitting
     from vfoa_ros.study.fitting_examples import read_examples, subjects_of
@@ -53,24 +46,20 @@ def fit(
     name = checked_estimator_name(estimator)
     train = _map_net_training() if name == "map_net" else None
     fitting.check_destination(out)
-    examples = read_examples(folders, tuple(labels or ()), _warn)
+    examples = read_examples(folders, tuple(labels or ()), warn)
     subjects = subjects_of(examples, subject)
     fitter = fitting.fitter_for(name, examples, subjects, train)
     held_out = fitting.deal(subjects, folds)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Fitting", total=len(held_out) + 1)
+    with progress_bar("Fitting", len(held_out) + 1) as advance:
         fitter.train(examples, out)
-        progress.advance(task)
-        scores = fitting.cross_validate(
-            fitter, examples, subjects, held_out, lambda: progress.advance(task)
-        )
+        advance()
+        scores = fitting.cross_validate(fitter, examples, subjects, held_out, advance)
     frames = sum(len(example.rows) for example in examples)
     typer.echo(f"Fitted {name} to {frames:,} labelled frames. Use it with --fitted {out}")
     if scores:
         _print_validation(held_out, scores)
-    elif folds > 1:
-        _warn("Cross-validation needs two subjects or more, so this model is unchecked.")
+    elif folds:
+        warn("Cross-validation needs two subjects and two folds, so this model is unchecked.")
 
 
 def _map_net_training() -> "Train":
@@ -100,14 +89,10 @@ def _print_validation(held_out: Sequence[Sequence[str]], scores: Sequence["Score
             "causal" if score.causal else "offline",
             f"{score.accuracy:.3f}",
             f"{mean(each):.2f} ± {pstdev(each):.2f}",
-            f"{score.kappa:.3f}",
+            "undefined" if isnan(score.kappa) else f"{score.kappa:.3f}",
             f"{score.calibration_error:.3f}",
         )
     Console().print(table)
     default, fitted = (score for score in scores if not score.causal)
     if fitted.accuracy < default.accuracy and not fitted.kappa > default.kappa:
-        _warn("On people held out, the defaults did better. Label more people, or do not use it.")
-
-
-def _warn(message: str) -> None:
-    typer.echo(f"Warning: {message}", err=True)
+        warn("On people held out, the defaults did better. Label more people, or do not use it.")

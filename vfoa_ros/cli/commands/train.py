@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from vfoa_ros.cli.learning import LabelFiles, progress_bar, warn
 from vfoa_ros.core.errors import InputError
 
 
@@ -20,6 +21,7 @@ def train(
             metavar="FOLDER", help="Labelled recording folders. Simulated rooms if none."
         ),
     ] = None,
+    labels: LabelFiles = None,
     steps: Annotated[int, typer.Option(min=1, help="Batches of 32 frames.")] = 8000,
     width: Annotated[int, typer.Option(min=1, max=128, help="Channels in each layer.")] = 16,
     threshold: Annotated[
@@ -31,9 +33,6 @@ def train(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same network.")] = 0,
 ) -> None:
     """Train the map_net estimator from scratch. Needs PyTorch."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from vfoa_ros.training.needs_torch import needs_torch
 
     with needs_torch():
@@ -49,15 +48,14 @@ def train(
         raise InputError("--threshold is not a number. Give it in degrees.")
     check_destination(out)
     if folders:
-        labelled = read_examples(folders, (), lambda text: typer.echo(f"Warning: {text}", err=True))
-        examples = recorded_examples(labelled)
+        examples = recorded_examples(read_examples(folders, tuple(labels or ()), warn))
+    elif labels:
+        raise InputError("--labels names a file in each folder. Give the recording folders too.")
     else:
         examples = simulated_examples(training.rooms_for(steps), seed)
     network = training.new_network(width, seed)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Training", total=steps)
-        training.train(network, examples, steps, seed, on_step=lambda: progress.advance(task))
+    with progress_bar("Training", steps) as advance:
+        training.train(network, examples, steps, seed, on_step=advance)
     export_network(network, out, Card(threshold_deg=threshold))
     kind = "labelled" if folders else "simulated"
     print(f"Trained on {len(examples):,} {kind} frames. Use it with --fitted {out}")

@@ -5,7 +5,7 @@ import pytest
 from support.gaze_scripts import AWAY, EYES, ROOM, scripted, target_at, toward
 
 from vfoa_ros.core.records import Person, Snapshot
-from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.inference.adaptive.estimator import Adaptive
 from vfoa_ros.inference.cone import Cone, ConeParameters
 from vfoa_ros.simulation.sensor import CLEAN, TYPICAL
@@ -62,6 +62,22 @@ def test_a_stare_past_the_only_target_is_not_taken_for_a_bias(causal):
 def test_a_steady_look_beside_a_target_is_not_absorbed(causal):
     timeline, truth = scripted(["robot", "screen", *[("elsewhere", (0, -25))] * 2] * 6)
     assert (targets(timeline, causal) == truth)[truth == "elsewhere"].mean() > 0.95
+
+
+@both_modes
+def test_a_toy_within_reach_does_not_absorb_a_clean_look_past_it(causal):
+    room = {"robot": (30, -15), "toy": (-25, -45)}
+    timeline, truth = scripted(["robot", "toy", ("elsewhere", (-25, -12))] * 10, room, noise=1.5)
+    toy = TargetSeries.still(target_at("toy", room["toy"], 0.45, (0.1, 0.1)), len(truth))
+    timeline = replace(timeline, targets={**timeline.targets, "toy": toy})
+    assert (targets(timeline, causal) == truth)[len(truth) // 2 :].mean() > 0.9
+
+
+def test_jitter_alone_does_not_hand_a_distant_stare_to_a_target():
+    timeline, truth = scripted([("elsewhere", (0, -48))] * 20, room={"robot": (0, -10)}, noise=0)
+    jitter = np.random.default_rng(0).normal((0, -48), 9, (len(truth), 2))
+    timeline.people["child"].gaze[:] = toward(jitter)
+    assert (targets(timeline, causal=False) == truth).mean() > 0.95
 
 
 def test_a_neighbour_does_not_adopt_a_look_at_toys_that_the_scene_lacks():

@@ -34,6 +34,7 @@ _FARTHEST_DEG = 40.0
 """So is a cluster this far from the target itself, however poor the set-up."""
 _PRIOR_SHARE, _PRIOR_S = 0.2, 3.0
 """The weight of the prior shares: as a part of the window, and in seconds."""
+_RARE_SHARE = 0.07
 _TINY = 1e-9
 
 
@@ -105,7 +106,10 @@ class _Learner:
         # A target that is never looked at must not adopt the nearest cluster: judge each one by
         # where the prior and the other targets say that it should appear.
         certainty = precision / (1 + precision * self._offset_variance)
-        surprise = _Fit(centre, certainty, self._camera, self._offset_variance).surprise()
+        # A rare cluster may lie near a target by chance, so it has little say about the others.
+        say = count**2 / (count**2 + (_RARE_SHARE * len(weight)) ** 2)
+        judge = _Fit(centre, certainty * say, self._camera, self._offset_variance)
+        surprise = judge.surprise(certainty)
         surprise = np.maximum(
             surprise, (centre**2).sum(axis=0) * (_PLAUSIBLE_SD / _FARTHEST_DEG) ** 2
         )
@@ -133,7 +137,7 @@ class _Learner:
 
     def _elsewhere(self, old: Calibration, away: Array) -> Elsewhere:
         # In a rough set-up, a spot of its own and a target's stray tail look alike.
-        prior = self._prior_weight + 3 * old.noise.roughness
+        prior = self._prior_weight + 3 * old.noise.roughness**3
         kernels, elsewhere = self.frames.kernels, old.elsewhere
         counts = elsewhere.weights * ((away / elsewhere.density(kernels)) @ kernels)
         weights = (1 - old.noise.roughness) * counts / (away.sum() + prior * self._expected_away)
@@ -160,9 +164,10 @@ class _Fit:
         self.offset = trust * self._residual
         self.variance = (1 - trust) * (offset_variance + (1 - trust) * self._doubt)
 
-    def surprise(self) -> Array:
+    def surprise(self, certainty: Array) -> Array:
         """(k,) squared standard deviations of each centre from a fit that leaves it out."""
-        scaled = self._residual**2 * self._weight / (1 - self._weight * self._doubt)
+        others = 1 - self._weight * self._doubt
+        scaled = self._residual**2 * certainty / (others * (others + certainty * self._doubt))
         return np.asarray(scaled.sum(axis=0))
 
 

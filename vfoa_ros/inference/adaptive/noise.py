@@ -17,6 +17,8 @@ _SCATTERED_ERROR, _SYSTEMATIC_ERROR = 0.4, 0.8
 _WIDEST_OFFSET_DEG = 13.0
 _USUAL_MOVE_DEG = 4.0
 _LONGEST_PAIR_S = 1.1
+_WANDER_SAMPLES, _FEW_SAMPLES = 4, 40
+"""About one second, and ten."""
 
 
 @dataclass(frozen=True)
@@ -55,17 +57,29 @@ class Noise:
 def measure_noise(samples: Bearings) -> Noise:
     """From how the gaze moves, so that it needs no knowledge of what is looked at."""
     looking = samples.looking
-    moves = angle_deg(looking[1:], looking[:-1])[np.diff(samples.time_s) < _LONGEST_PAIR_S]
-    moves = np.sort(np.append(moves, [_USUAL_MOVE_DEG] * 2))
-    # Even a restless gaze is still for a quarter of the time.
-    slow = 0.75 * moves[len(moves) // 4]
+    neighbours = np.diff(samples.time_s) < _LONGEST_PAIR_S
+    slow = _resting_deg(angle_deg(looking[1:], looking[:-1])[neighbours])
     # Shifts barely touch the move between neighbouring frames, but a smoothed gaze flatters it.
     fast = 0.8 * _median(samples.step_deg)
-    variance = slow**2 + (_SCATTERED_ERROR * samples.error_deg) ** 2
+    stated = (_SCATTERED_ERROR * samples.error_deg) ** 2
+    # The signs of a clean set-up that follow mean little in the first seconds.
+    sure = len(samples) / (len(samples) + _FEW_SAMPLES)
+    # What is new in every frame averages out, so it counts half.
+    variance = slow**2 - sure * min(0.6 * fast, slow) ** 2 / 2 + stated
     if samples.names:
         nearest = np.where(samples.share > 0, np.hypot(*samples.gaze), np.inf).argmin(axis=1)
-        variance += samples.placement_deg[np.arange(len(samples)), nearest] ** 2
+        placement = samples.placement_deg[np.arange(len(samples)), nearest]
+        # A gaze that holds still shows separate spots, however near and ill placed the targets are.
+        wander = _resting_deg(angle_deg(looking[_WANDER_SAMPLES:], looking[:-_WANDER_SAMPLES]))
+        most = np.maximum(2 * np.sqrt(wander**2 + stated), _OWN_OFFSET_DEG) / sure
+        variance += np.minimum(placement, most) ** 2
     return Noise(float(np.clip(fast, 0.6 * slow, slow)), _median(variance) ** 0.5)
+
+
+def _resting_deg(moves: Array) -> float:
+    """The scatter behind these moves. Even a restless gaze is still for a quarter of the time."""
+    moves = np.sort(np.append(moves, [_USUAL_MOVE_DEG] * 2))
+    return float(0.75 * moves[len(moves) // 4])
 
 
 def _median(values: Array) -> float:

@@ -64,8 +64,6 @@ class VideoSource(Source):
         # Up to 1080p, one thread outruns the models, and more would only add to the total work.
         decoder.thread_count = 1 if decoder.width * decoder.height <= 1920 * 1080 else 0
         decoder.thread_type = "AUTO"
-        # Deblocking a picture that no other builds on takes a tenth of the time, for little.
-        stream.codec_context.options = {"skip_loop_filter": "noref"}
         return stream
 
     def _stated_duration_s(self) -> float:

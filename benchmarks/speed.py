@@ -53,9 +53,9 @@ def video_rows(options: argparse.Namespace) -> Iterator[Row]:
     short, _ = repeated_video(options.data / f"video/{TWO_PEOPLE}.mp4", 1, options.work)
     timed(*analyze, short)
     timed(*peer, short)
-    for name in (TWO_PEOPLE, OTHER_PEOPLE, SIX_PEOPLE):
+    for name, runs in ((TWO_PEOPLE, options.runs), (OTHER_PEOPLE, 1), (SIX_PEOPLE, 1)):
         video, frames = repeated_video(options.data / f"video/{name}.mp4", 60, options.work)
-        pairs = [(timed(*analyze, video)[0], timed(*peer, video)[0]) for _ in range(options.runs)]
+        pairs = [(timed(*analyze, video)[0], timed(*peer, video)[0]) for _ in range(runs)]
         ours_s, peer_s = map(statistics.median, zip(*pairs, strict=True))
         ratio = statistics.median(theirs / ours for ours, theirs in pairs)
         result = f"{frames / ours_s:.0f} fps; the peer {frames / peer_s:.0f} fps; {ratio:.1f}x"
@@ -134,6 +134,7 @@ def main() -> None:
     parser.add_argument("--live-seconds", type=float, default=30)
     parser.add_argument("--labelled", type=Path, help="a recording folder with a bag and labels")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each start would compile its modules again.
     options.work.mkdir(parents=True, exist_ok=True)
     print("| what | result |\n|---|---|")
     for group in options.only.split(","):

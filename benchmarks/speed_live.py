@@ -16,6 +16,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 
 from vfoa_ros import msg
+from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.stamps import stamp_ns
 from vfoa_ros.study.labels import read_labels
 
@@ -37,7 +38,7 @@ class Watcher:
         self._executor.add_node(self.node)
         self.launched_s = time.time()
         command = [sys.executable, "-m", "vfoa_ros", "run", *arguments]
-        self.launcher = psutil.Popen(command, stderr=subprocess.DEVNULL)
+        self.launcher = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def watch(self, seconds: float) -> None:
         end_s = time.time() + seconds
@@ -128,7 +129,10 @@ def fixation_row(recording: Path) -> Row:
     """A label starts as the head comes to rest on its target."""
     with watching("--source", recording / "bag", "--scene", recording / "scene.yaml") as watcher:
         watcher.watch(3600)
-    first_s, delays_ms = watcher.frames[0][1], []
+    # Counted from the end, since a subscriber may meet the graph only after its first frames.
+    with open_source(recording / "bag") as source:
+        stamps_ns = [frame.stamp_ns for frame in source]
+    first_s, delays_ms = watcher.frames[-1][1] - (stamps_ns[-1] - stamps_ns[0]) / 1e9, []
     for look in read_labels(recording / "labels.csv").table.itertuples():
         delays_ms += [
             1e3 * (heard_s - first_s - look.start_s)

@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns bad input into one message and status 2."""
 
 import importlib
+import os
 import pkgutil
 import sys
 from typing import Annotated
@@ -42,6 +43,8 @@ def _shared_options(
 
 
 def main() -> None:
+    # Our matrices are tiny, and OpenBLAS's idle threads would spin on the models' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build_app()()
     except InputError as error:

@@ -36,12 +36,17 @@ def data():
 
 @pytest.fixture(scope="session")
 def weights():
-    """The folder of weights, which VFOA_MODELS names."""
-    return _shared("models")
+    """The folder of weights, which VFOA_MODELS names. MediaPipe's are fetched into the cache."""
+    from vfoa_ros.core.settings import PerceptionSettings
+    from vfoa_ros.models.store import fetch_required
+
+    folder = _shared("models")
+    fetch_required(PerceptionSettings())
+    return folder
 
 
 @pytest.fixture(scope="session")
-def triad(data, tmp_path_factory):
+def triad(data, weights, tmp_path_factory):
     """A recording folder: 12 s of two people in RGB-D, the child hidden from 10 s to 11 s."""
     folder = tmp_path_factory.mktemp("triad") / "recording"
     tool = _shared("tools") / "make_triad_bag.py"

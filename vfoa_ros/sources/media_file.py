@@ -31,7 +31,7 @@ _ODD_TAGS: dict[str, Any] = (
 def open_media(path: Path) -> InputContainer:
     require_file(path)
     try:
-        return av.open(f"file:{path}", options=_OPTIONS, **_ODD_TAGS)
+        return av.open(f"file:{path}", "r", options=_OPTIONS, **_ODD_TAGS)
     except PermissionError:
         raise
     except av.FFmpegError:

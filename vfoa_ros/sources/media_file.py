@@ -31,7 +31,7 @@ _ODD_TAGS: dict[str, Any] = (
 def open_media(path: Path) -> InputContainer:
     require_file(path)
     try:
-        return av.open(f"file:{path}", "r", options=_OPTIONS, **_ODD_TAGS)
+        container: InputContainer = av.open(f"file:{path}", options=_OPTIONS, **_ODD_TAGS)
     except PermissionError:
         raise
     except av.FFmpegError:
@@ -39,6 +39,7 @@ def open_media(path: Path) -> InputContainer:
             f"{path} is not a video that can be read. Check that it plays, and that it was "
             "copied whole: an MP4 or MOV whose end is missing has lost its index."
         ) from None
+    return container
 
 
 def picture_stream(container: InputContainer) -> VideoStream | None:

@@ -233,7 +233,7 @@ def test_a_voice_on_an_audio_topic_reaches_the_room(lab, weights, tmp_path):
 
 
 def test_images_are_recorded_only_on_request(lab, weights, tmp_path, vfoa):
-    video = write_video(tmp_path / "empty.mkv", range(0, 2000, 40))
+    video = write_video(tmp_path / "empty.mkv", range(0, 4000, 40))
     arguments = ["--record", tmp_path / "out", "record_images:=true", "--single-process"]
     assert lab.run("--source", video, *arguments).wait() == 0
     with Bag(tmp_path / "out/bag") as bag:

@@ -171,8 +171,10 @@ def test_the_action_times_out_is_cancelled_and_refuses_a_misspelt_name(lab):
 
 
 def test_fixations_start_and_end_in_turn_and_last_400_ms(lab):
-    wait_for(lambda: sum(event.person == "child" for event in lab.events) >= 4)
+    wait_for(lambda: sum(event.person == "child" for event in lab.events) >= 5)
     events = [event for event in lab.events if event.person == "child"]
+    if events[0].event == msg.Fixation.END:  # We met the graph in the middle of a fixation.
+        del events[0]
     for start, end in zip(events[::2], events[1::2], strict=False):
         assert (start.event, end.event) == (msg.Fixation.START, msg.Fixation.END)
         assert (start.target, start.start) == (end.target, end.start)
@@ -180,8 +182,13 @@ def test_fixations_start_and_end_in_turn_and_last_400_ms(lab):
 
 
 def test_mutual_gaze_and_joint_attention_match_the_fixations_of_their_frame(lab):
+    since_s = seconds(lab.attention[0].header.stamp)
+
+    def with_groups(changes):
+        return [m for m in changes if m.groups and seconds(m.header.stamp) >= since_s]
+
     for changes in (lab.mutual, lab.joint):
-        change = wait_for(lambda changes=changes: [m for m in changes if m.groups])[0]
+        change = wait_for(lambda changes=changes: with_groups(changes))[0]
         frame = wait_for(lambda c=change: [m for m in lab.attention if m.header == c.header])[0]
         group = change.groups[0]
         assert group.people == ["child", "therapist"]

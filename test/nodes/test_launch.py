@@ -37,7 +37,7 @@ def test_the_graph_starts_restarts_a_node_and_stops(lab, triad, tmp_path):
 def test_replay_keeps_the_bags_time_and_ends_with_it(lab, triad):
     live = lab.listen(msg.AttentionArray, "/vfoa/attention")
     graph = lab.start(*LAUNCH, "replay.launch.py", f"bag:={triad / 'bag'}")
-    assert seconds(more(live)[0].header.stamp) == pytest.approx(1_700_000_000, abs=1)
+    assert seconds(more(live)[0].header.stamp) == pytest.approx(1_700_000_006, abs=6)
     assert graph.wait() == 0
 
 

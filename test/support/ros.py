@@ -130,7 +130,7 @@ class Lab:
                 ),
                 f"a reader of {topic}",
             )
-        time.sleep(1.0)
+        time.sleep(2.5)  # Discovery repeats what it lost once a second.
 
     def __enter__(self):
         return self

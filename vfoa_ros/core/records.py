@@ -1,6 +1,7 @@
 """What is known about one instant. Metres and unit vectors, in the camera's optical frame."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from vfoa_ros.core.geometry import CAMERA_UP, Vector
@@ -47,6 +48,18 @@ class Snapshot:
     people: tuple[Person, ...] = ()
     targets: tuple[Target, ...] = ()
     up: Vector = field(default_factory=lambda: CAMERA_UP)
+
+    @property
+    def places(self) -> dict[str, Vector]:
+        """Where each target is, and each person who has a position."""
+        people = {p.name: p.position for p in self.people if p.position is not None}
+        return people | {target.name: target.position for target in self.targets}
+
+    def with_speaking(self, speaking: Mapping[str, bool]) -> "Snapshot":
+        """Those who are not named keep what they had."""
+        people = (replace(p, speaking=speaking.get(p.name, p.speaking)) for p in self.people)
+        targets = (replace(t, speaking=speaking.get(t.name, t.speaking)) for t in self.targets)
+        return replace(self, people=tuple(people), targets=tuple(targets))
 
 
 @dataclass(frozen=True)

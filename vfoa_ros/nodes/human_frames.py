@@ -17,8 +17,7 @@ _OPTICAL_FROM_FACE = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.
 
 def frames_of(prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> Any:
     """`prefix` keeps the frames of graphs in different namespaces apart."""
-    places = {thing.name: thing.position for thing in snapshot.targets}
-    places |= {p.name: p.position for p in snapshot.people if p.position is not None}
+    places = snapshot.places
     transforms = []
 
     def add(frame: str, position: Vector, rotation: Array) -> None:

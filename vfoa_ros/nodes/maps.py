@@ -7,7 +7,6 @@ from sensor_msgs.msg import Image
 
 from vfoa_ros import msg
 from vfoa_ros.core.pairing import OptionalPairer
-from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
 from vfoa_ros.inference.maps import render_maps
 from vfoa_ros.nodes import qos
@@ -44,7 +43,8 @@ class MapsNode(StageNode):
         snapshot = read_snapshot(gazes, self.stage_time(gazes))
         snapshot = replace(snapshot, targets=self._targets.place(snapshot, gazes.header.frame_id))
         if speakers is not None:
-            snapshot = _with_speech(snapshot, speakers)
+            status = dict.fromkeys(speakers.silent, False) | dict.fromkeys(speakers.speaking, True)
+            snapshot = snapshot.with_speaking(status)
         room = snapshot_message(gazes.header, snapshot)
         self._output.publish(room)
         self._history.publish(room)
@@ -56,10 +56,3 @@ class MapsNode(StageNode):
                 maps = render_maps(snapshot, person.name)
                 stacked = maps.reshape(-1, maps.shape[-1])
                 publisher.publish(image_message(gazes.header, stacked, "32FC1"))
-
-
-def _with_speech(snapshot: Snapshot, speakers: Any) -> Snapshot:
-    status = dict.fromkeys(speakers.silent, False) | dict.fromkeys(speakers.speaking, True)
-    people = (replace(p, speaking=status.get(p.name, p.speaking)) for p in snapshot.people)
-    targets = (replace(t, speaking=status.get(t.name, t.speaking)) for t in snapshot.targets)
-    return replace(snapshot, people=tuple(people), targets=tuple(targets))

@@ -36,8 +36,7 @@ def markers_of(header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> An
         marker = add("labels", Marker.TEXT_VIEW_FACING, _TEXT, (0.04, 0.0, 0.08))
         marker.text, marker.pose.position = text, point_message(position + above_m * snapshot.up)
 
-    places = {p.name: p.position for p in snapshot.people if p.position is not None}
-    places |= {target.name: target.position for target in snapshot.targets}
+    places = snapshot.places
     for target in snapshot.targets:
         color = _FIXATED if target.name in fixations.values() else _TARGET
         box = add("targets", Marker.CUBE, color, (*target.size, min(target.size) / 2))

@@ -1,7 +1,6 @@
 """The speech stage: who speaks, from Bool topics, a robot's sentences, and sound."""
 
 from collections import defaultdict
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -72,17 +71,7 @@ class SpeechStage:
         # A robot that is told what to say is silent between its sentences.
         robots = {*self._sentences, *(name for name, v in self._voices.items() if v.text_topic)}
         speaking = dict.fromkeys(robots, False) | self._heard(snapshot, known, robots) | known
-        if not speaking:
-            return snapshot
-        return replace(
-            snapshot,
-            people=tuple(
-                replace(p, speaking=speaking.get(p.name, p.speaking)) for p in snapshot.people
-            ),
-            targets=tuple(
-                replace(t, speaking=speaking.get(t.name, t.speaking)) for t in snapshot.targets
-            ),
-        )
+        return snapshot.with_speaking(speaking) if speaking else snapshot
 
     def _told(self, name: str, stamp_ns: int) -> bool | None:
         status = self._statuses[name].at(stamp_ns) if name in self._statuses else None

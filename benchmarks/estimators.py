@@ -17,9 +17,10 @@ from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.registry import ESTIMATORS, create_estimator
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, TYPICAL
 from vfoa_ros.simulation.session import random_session
-from vfoa_ros.study import fitting, metrics
-from vfoa_ros.study.fitting_examples import read_examples, subjects_of
-from vfoa_ros.study.recording import load_recording
+from vfoa_ros.study.evaluation import metrics
+from vfoa_ros.study.fitting import cross_validation as fitting
+from vfoa_ros.study.fitting.examples import read_examples, subjects_of
+from vfoa_ros.study.inputs.labelled import load_recording
 
 PAGE = Path(__file__).parents[1] / "docs" / "estimators.md"
 MODES = {False: "offline", True: "causal"}
@@ -72,7 +73,9 @@ def fitted_table(data: Path) -> list[list[str]]:
     labels = {(name, causal): label for name, causal, label in variants()}
     for name in [name for name in ESTIMATORS if name != "map_net"]:
         fitter = fitting.fitter_for(name, examples, subjects)
-        for score in fitting.cross_validate(fitter, examples, subjects, fitting.deal(subjects, 5)):
+        for score in fitting.cross_validate(
+            fitter, examples, subjects, fitting.group_folds(subjects, 5)
+        ):
             if score.fitted and (name, score.causal) in labels:
                 figures = score.accuracy, score.kappa, score.calibration_error
                 rows.append([labels[name, score.causal], *(f"{x:.3f}" for x in figures)])

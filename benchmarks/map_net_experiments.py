@@ -20,18 +20,18 @@ from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.inference.cone import Cone
 from vfoa_ros.inference.estimator import ViewEstimator
 from vfoa_ros.inference.gaussian import Gaussian
-from vfoa_ros.inference.map_net import MapNet, arg_max_rule
+from vfoa_ros.inference.map_net.estimator import MapNet, arg_max_rule
 from vfoa_ros.inference.maps import features_of
 from vfoa_ros.inference.view import View, view_of_rows
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, TYPICAL
 from vfoa_ros.simulation.session import random_session, therapy_session
-from vfoa_ros.study.fitting_baselines import fit_gaussian
-from vfoa_ros.study.fitting_examples import example_of
-from vfoa_ros.study.metrics import accuracy, macro_f1
-from vfoa_ros.study.recording import load_recording
-from vfoa_ros.training.examples import SetUp, simulated_examples
-from vfoa_ros.training.map_net_export import export_network
-from vfoa_ros.training.map_net_training import new_network, rooms_for, train
+from vfoa_ros.study.evaluation.metrics import accuracy, macro_f1
+from vfoa_ros.study.fitting.baselines import fit_gaussian
+from vfoa_ros.study.fitting.examples import example_of
+from vfoa_ros.study.inputs.labelled import load_recording
+from vfoa_ros.training.map_net.examples import SetUp, simulated_examples
+from vfoa_ros.training.map_net.export import export_network
+from vfoa_ros.training.map_net.training import new_network, rooms_for, train
 
 PAGE = Path(__file__).parents[1] / "docs" / "map_net.md"
 STEPS = 1000
@@ -60,7 +60,7 @@ class ArgMaxAlone(ViewEstimator):
         super().__init__()
         self.network = network
 
-    def follow(self, view: View) -> np.ndarray:
+    def filter(self, view: View) -> np.ndarray:
         features, network = features_of(view), self.network
         chosen = arg_max_rule(network.focus_maps(features), features, network.threshold_deg)
         return np.eye(len(view.names) + 1)[chosen]
@@ -106,7 +106,7 @@ def scores(estimator: ViewEstimator, subjects: Iterable[Subject]) -> np.ndarray:
     for view, truth in subjects:
         if len(view):
             names = np.array([*view.names, ELSEWHERE], dtype=object)
-            estimate = names[estimator.follow(view).argmax(axis=1)]
+            estimate = names[estimator.filter(view).argmax(axis=1)]
             rows.append((accuracy(truth, estimate), macro_f1(truth, estimate)))
     return np.array(rows)
 

@@ -22,10 +22,10 @@ from vfoa_ros.core.geometry import angle_deg
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.perception.face_angles import turn_and_lift_deg
+from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.gaze.stills import StillReader
-from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.skeleton import SkeletonStage
 from vfoa_ros.sources.opening import open_source
 

@@ -11,7 +11,7 @@ import numpy as np
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import Vector
-from vfoa_ros.perception.face_angles import facing
+from vfoa_ros.perception.face.angles import facing
 from vfoa_ros.sources.photo import read_photo
 
 HFOV_DEG = 17.0

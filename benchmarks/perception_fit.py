@@ -15,11 +15,11 @@ from vfoa_ros.core.geometry import Array, angle_deg, camera_from_ray
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Face
 from vfoa_ros.models.catalogue import MODEL_SETS
-from vfoa_ros.perception.face_angles import rolled, turn_and_lift_deg
+from vfoa_ros.perception.face.angles import rolled, turn_and_lift_deg
 from vfoa_ros.perception.gaze.iris import IrisGaze
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
-from vfoa_ros.perception.head_pose_correction import CORRECTIONS, Correction
-from vfoa_ros.perception.head_pose_networks import create_head_network
+from vfoa_ros.perception.head_pose.correction import CORRECTIONS, HeadCorrection
+from vfoa_ros.perception.head_pose.networks import create_head_network
 from vfoa_ros.perception.skeleton import tracks_in_photo
 
 # The upper bounds keep the turn rising, and no steeper than real video bears out.
@@ -39,14 +39,14 @@ def faces_with_truth(data: Path, settings: PerceptionSettings) -> list[tuple[Pho
     return found
 
 
-def corrected(correction: Correction, readings: Array) -> Array:
+def corrected(correction: HeadCorrection, readings: Array) -> Array:
     return np.array([correction.apply(reading) for reading in readings])
 
 
-def fit_correction(readings: Array, truth: Array, model_set: str) -> Correction:
-    def build(numbers: Array) -> Correction:
+def fit_correction(readings: Array, truth: Array, model_set: str) -> HeadCorrection:
+    def build(numbers: Array) -> HeadCorrection:
         a, b, c, gain, offset = numbers.tolist()
-        return Correction(CORRECTIONS[model_set].turns_read_deg, (a, b, c), gain, offset)
+        return HeadCorrection(CORRECTIONS[model_set].turns_read_deg, (a, b, c), gain, offset)
 
     best = least_squares(
         lambda numbers: (corrected(build(numbers), readings) - truth).ravel(),

@@ -12,8 +12,8 @@ import numpy as np
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.perception.speech import SOUND_TRACK, SpeechStage
-from vfoa_ros.perception.speech_text import speaking_time_s
+from vfoa_ros.perception.speech.sentences import speaking_time_s
+from vfoa_ros.perception.speech.stage import SOUND_TRACK, SpeechStage
 
 RATE, FRAME = 22050, 735
 SENTENCES = [

@@ -14,8 +14,8 @@ from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.simulation.session import therapy_session
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.study.analysis import analyze_timeline
-from vfoa_ros.study.labels import Labels, write_labels
-from vfoa_ros.study.results import write_results
+from vfoa_ros.study.annotation.labels import Labels, write_labels
+from vfoa_ros.study.results.writer import write_results
 
 _BAG_FRAMES = 60
 

@@ -18,7 +18,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from vfoa_ros import msg
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.stamps import stamp_ns
-from vfoa_ros.study.labels import read_labels
+from vfoa_ros.study.annotation.labels import read_labels
 
 Row = tuple[str, str]
 _WARM_UP_S = 3.0

@@ -1,7 +1,7 @@
 """The graph on a bag's own clock: ros2 launch vfoa_ros replay.launch.py bag:=DIR"""
 
 from launch import LaunchDescription
-from vfoa_ros.nodes.launching import launch_description
+from vfoa_ros.nodes.runtime.launching import launch_description
 
 BAG = "The rosbag to play. Leave it out to listen to `ros2 bag play --clock` instead."
 

@@ -58,7 +58,7 @@ def test_a_wheel_without_ros_runs_the_demo_outside_the_checkout(tmp_path):
     (wheel,) = tmp_path.glob("*-py3-none-any.whl")
     with zipfile.ZipFile(wheel) as files:
         files.extractall(tmp_path / "site")
-    for page in ("scene_editor/page/editor.js", "inference/map_net.onnx"):
+    for page in ("pages/scene/static/editor.js", "inference/map_net/map_net.onnx"):
         assert (tmp_path / "site/vfoa_ros" / page).is_file()
     python(
         "import sys, vfoa_ros.cli.app as app; assert '/site/' in app.__file__\n"

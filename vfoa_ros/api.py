@@ -18,17 +18,17 @@ from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.study import batch
 from vfoa_ros.study.analysis import Analysis, analyze_input, analyze_table
-from vfoa_ros.study.batch import Study
-from vfoa_ros.study.evaluation import estimates_of, evaluate_frames, evaluate_path
-from vfoa_ros.study.frames_file import ERROR_COLUMNS, VECTOR_COLUMNS
-from vfoa_ros.study.frames_writer import frames_table
-from vfoa_ros.study.options import Options
+from vfoa_ros.study.batch import study as batch
+from vfoa_ros.study.batch.study import Study
+from vfoa_ros.study.evaluation.scores import estimates_of, evaluate_frames, evaluate_path
+from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.report.session_page import session_page
 from vfoa_ros.study.report.sessions_page import write_sessions_page
-from vfoa_ros.study.results import write_results
-from vfoa_ros.study.summary import summarize
+from vfoa_ros.study.results.summary import summarize
+from vfoa_ros.study.results.writer import write_results
+from vfoa_ros.study.tables.frames_reader import ERROR_COLUMNS, VECTOR_COLUMNS
+from vfoa_ros.study.tables.frames_writer import frames_table
 
 __all__ = [
     "InputError",
@@ -109,7 +109,7 @@ def analyze(
 
     `scene` is a scene file, or a dict with the same content. Nothing is written.
     """
-    options = Options(
+    options = AnalysisOptions(
         scene=_scene(scene),
         speech=_optional(speech),
         marks=_optional(marks),
@@ -174,7 +174,7 @@ def analyze_study(
 
     This starts processes, so in a script it belongs under `if __name__ == "__main__":`.
     """
-    options = Options(
+    options = AnalysisOptions(
         scene=_scene(scene),
         hfov_deg=hfov_deg,
         estimator=estimator,

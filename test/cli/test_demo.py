@@ -1,5 +1,5 @@
-from vfoa_ros.study.evaluation import evaluate_result
-from vfoa_ros.study.recording import load_recording
+from vfoa_ros.study.evaluation.scores import evaluate_result
+from vfoa_ros.study.inputs.labelled import load_recording
 
 
 def test_the_demo_is_a_simulated_recording_folder_with_a_report(vfoa, tmp_path, monkeypatch):

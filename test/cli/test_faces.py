@@ -6,7 +6,7 @@ import pytest
 from support.portraits import EYES_LEFT, EYES_RIGHT, faces_rows, head_photo, vector
 
 from vfoa_ros.core.geometry import angle_deg, camera_from_ray
-from vfoa_ros.perception.face_angles import MIRROR, facing, turn_and_lift_deg
+from vfoa_ros.perception.face.angles import MIRROR, facing, turn_and_lift_deg
 
 pytestmark = pytest.mark.usefixtures("weights")
 MODEL_SETS = ["default", "mediapipe"]

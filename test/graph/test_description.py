@@ -9,7 +9,7 @@ from rclpy.validate_topic_name import validate_topic_name
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.description import describe_graph
 from vfoa_ros.graph.installation import share_folder
-from vfoa_ros.graph.options import Options
+from vfoa_ros.graph.options import GraphOptions
 from vfoa_ros.sources.presets import CameraTopics
 
 LATER = ("speech", "maps", "inference", "attention", "display")
@@ -25,7 +25,7 @@ def described(**arguments):
 
 def test_the_parameter_file_holds_every_option_with_its_default():
     text = (share_folder() / "config/vfoa.yaml").read_text()
-    assert yaml.safe_load(text)["/**"]["ros__parameters"] == asdict(Options())
+    assert yaml.safe_load(text)["/**"]["ros__parameters"] == asdict(GraphOptions())
 
 
 def test_each_source_gets_the_nodes_that_it_needs(weights, tmp_path):
@@ -81,8 +81,8 @@ def test_a_recording_is_never_overwritten(vfoa, tmp_path):
 
 
 def test_chosen_topics_replace_a_presets():
-    assert topics.camera_topics(Options(source="orbbec", depth_topic="none")).depth == ""
-    chosen = topics.camera_topics(Options(color_topic="/cam/image_raw/compressed"))
+    assert topics.camera_topics(GraphOptions(source="orbbec", depth_topic="none")).depth == ""
+    chosen = topics.camera_topics(GraphOptions(color_topic="/cam/image_raw/compressed"))
     assert chosen == CameraTopics("/cam/image_raw/compressed", "", "/cam/camera_info")
 
 

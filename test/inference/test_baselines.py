@@ -11,8 +11,8 @@ from support.gaze_scripts import EYES, scripted, target_at, toward
 
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.timeline import Timeline
-from vfoa_ros.inference.aoi import Aoi, AoiParameters
-from vfoa_ros.inference.aoi_areas import area_hit
+from vfoa_ros.inference.aoi.areas import area_hit
+from vfoa_ros.inference.aoi.estimator import Aoi, AoiParameters
 from vfoa_ros.inference.cone import Cone
 from vfoa_ros.inference.gaussian import Gaussian, GaussianParameters
 from vfoa_ros.inference.windows import Trailing, centred, window_mean, window_median

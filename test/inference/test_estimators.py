@@ -10,7 +10,7 @@ from support.gaze_scripts import AWAY, EYES, ROOM, scripted, target_at, toward
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference import view
-from vfoa_ros.inference.aoi import Aoi, AoiParameters
+from vfoa_ros.inference.aoi.estimator import Aoi, AoiParameters
 from vfoa_ros.inference.registry import ESTIMATORS, create_estimator
 from vfoa_ros.simulation.session import random_session
 

@@ -5,7 +5,7 @@ import pytest
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.inference.cone import ConeParameters
-from vfoa_ros.inference.map_net_file import SHIPPED_WEIGHTS
+from vfoa_ros.inference.map_net.weights import SHIPPED_WEIGHTS
 from vfoa_ros.inference.model_file import save_model
 from vfoa_ros.inference.registry import ESTIMATORS, create_estimator
 

@@ -18,10 +18,10 @@ from support.ros import ROOT, eventually, is_gone, more, named, result_of, secon
 
 from vfoa_ros import msg, srv
 from vfoa_ros.action import WaitForFixation
-from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.convert import time_message
-from vfoa_ros.sources.bag_storage import Bag
-from vfoa_ros.sources.feature_bag import read_feature_bag
+from vfoa_ros.bags.reader import Bag
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.convert import time_message
+from vfoa_ros.sources.rosbag.features import read_feature_bag
 from vfoa_ros.sources.stamps import stamp_ns
 
 

@@ -9,7 +9,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.perception.gaze.stage import GazeStage
-from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pipeline import perceive
 from vfoa_ros.perception.skeleton import SkeletonStage
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.videos import marked_picture, write_video
 
+from vfoa_ros.core import limits
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.sources import source as source_module
@@ -112,7 +113,7 @@ def test_damage_gives_rising_frames_or_a_message(intact, changes):
     ("limit", "text"), [("MAX_IMAGE_PIXELS", "96x64"), ("MAX_DURATION_S", "hours")]
 )
 def test_limits_are_checked_on_opening(tmp_path, monkeypatch, limit, text):
-    monkeypatch.setattr(source_module, limit, 0.1)
+    monkeypatch.setattr(source_module if limit == "MAX_DURATION_S" else limits, limit, 0.1)
     with pytest.raises(InputError, match=text):
         open_source(write_video(tmp_path / "v.mp4", EVEN_MS))
 

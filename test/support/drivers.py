@@ -6,8 +6,8 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from support.ros import wait_for
 
-from vfoa_ros.nodes import qos
-from vfoa_ros.nodes.convert import byte_array, image_message, time_message
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.convert import byte_array, image_message, time_message
 from vfoa_ros.sources.presets import PRESETS
 
 STAGE_TOPICS = ("/vfoa/skeletons", "/vfoa/head_poses", "/vfoa/room", "/vfoa/focus")

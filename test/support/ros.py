@@ -16,7 +16,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from vfoa_ros.nodes import qos
+from vfoa_ros.nodes.runtime import qos
 
 ROOT = Path(__file__).resolve().parents[2]
 VFOA = [sys.executable, ROOT / "scripts/vfoa"]

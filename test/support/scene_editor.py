@@ -10,7 +10,7 @@ import numpy as np
 
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Depth, Frame
-from vfoa_ros.scene_editor.server import EditorServer
+from vfoa_ros.pages.server import EditorServer
 
 CAMERA = Camera(640, 360, 500.0, 500.0, 320.0, 180.0)
 

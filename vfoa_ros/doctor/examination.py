@@ -10,14 +10,14 @@ from vfoa_ros.doctor.room import check_camera, check_faces, check_layout
 from vfoa_ros.doctor.sample import Sample, take_sample
 from vfoa_ros.doctor.software import check_install, check_weights
 from vfoa_ros.graph.installation import require_ros
-from vfoa_ros.graph.options import Options
+from vfoa_ros.graph.options import GraphOptions
 from vfoa_ros.graph.topics import chosen_topics, reads_a_driver
 from vfoa_ros.simulation.session import live_snapshots
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.source import Source
 
 
-def examine(options: Options, scene: Scene, seconds: float) -> Iterator[Finding]:
+def examine(options: GraphOptions, scene: Scene, seconds: float) -> Iterator[Finding]:
     yield from check_install()
     if options.source == "sim":
         yield Finding("Source", "ok", "The simulator needs no camera and no weights.")
@@ -42,10 +42,10 @@ def examine(options: Options, scene: Scene, seconds: float) -> Iterator[Finding]
     yield from check_layout(sample, scene)
 
 
-def _open(options: Options, scene: Scene) -> Source:
+def _open(options: GraphOptions, scene: Scene) -> Source:
     if not reads_a_driver(options):
         return open_source(options.source, scene, options.hfov_deg or None, chosen_topics(options))
     require_ros()
-    from vfoa_ros.nodes.topic_source import open_topics
+    from vfoa_ros.nodes.camera.topic_source import open_topics
 
     return open_topics(options)

@@ -10,7 +10,7 @@ from vfoa_ros.core.geometry import Vector, angle_deg
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.doctor.finding import Finding
 from vfoa_ros.doctor.sample import Sample
-from vfoa_ros.study.quality import MIN_FRAME_RATE_HZ, MIN_SEPARATION_DEG
+from vfoa_ros.study.results.quality import MIN_FRAME_RATE_HZ, MIN_SEPARATION_DEG
 
 _GOOD_RATE_HZ = 14.0
 _GOOD_FACE_PX = 50

@@ -11,19 +11,19 @@ from vfoa_ros.core.files import read_text
 from vfoa_ros.core.limits import MAX_SCENE_BYTES
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.middleware import NETWORKS
-from vfoa_ros.graph.options import Options, optional_path, parse_options
+from vfoa_ros.graph.options import GraphOptions, optional_path, parse_options
 
 PARAMS_FILE = "params_file"
 PARAMS_FILE_DESCRIPTION = "A copy of config/vfoa.yaml with your own defaults."
 
 
-def read_arguments(arguments: Mapping[str, str]) -> Options:
+def read_arguments(arguments: Mapping[str, str]) -> GraphOptions:
     given = dict(arguments)
     defaults = optional_path(given.pop(PARAMS_FILE, ""))
     options = parse_options((_read_defaults(defaults) if defaults else {}) | given)
     options = replace(options, namespace=options.namespace.strip("/"))
     _check_values(options)
-    if options.namespace and options.frame_id == Options.frame_id:
+    if options.namespace and options.frame_id == GraphOptions.frame_id:
         options = replace(options, frame_id=f"{options.namespace}/{options.frame_id}")
     return options
 
@@ -38,7 +38,7 @@ def _read_defaults(path: Path) -> dict[str, object]:
         ) from None
 
 
-def _check_values(options: Options) -> None:
+def _check_values(options: GraphOptions) -> None:
     if options.seed < 0:
         raise InputError(f"'seed' must be 0 or more, not {options.seed}.")
     if options.hfov_deg and not 1 <= options.hfov_deg < 180:

@@ -18,7 +18,7 @@ from vfoa_ros.graph import topics
 from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
 from vfoa_ros.graph.installation import require_ros, share_folder
 from vfoa_ros.graph.middleware import DRIVER_VARIABLE, driver_advice, driver_transport, set_network
-from vfoa_ros.graph.options import Options, optional_path
+from vfoa_ros.graph.options import GraphOptions, optional_path
 from vfoa_ros.graph.state import (
     ALL_IN_ONE,
     BAD_INPUT,
@@ -46,7 +46,7 @@ _PROCESS_ENVIRONMENT = {
 
 @dataclass(frozen=True)
 class Graph:
-    options: Options
+    options: GraphOptions
     scene: Scene
     executables: tuple[str, ...]
     perceives: bool
@@ -103,7 +103,7 @@ def describe_graph(arguments: Mapping[str, str]) -> Graph:
     return Graph(options, scene, tuple(nodes), perceives, state)
 
 
-def _scene_of(options: Options) -> Scene:
+def _scene_of(options: GraphOptions) -> Scene:
     scene = load_scene(optional_path(options.scene))
     if options.source == "sim" and not (scene.people or scene.targets):
         from vfoa_ros.simulation.therapy import THERAPY_ROOM
@@ -121,7 +121,7 @@ def _scene_of(options: Options) -> Scene:
     return scene
 
 
-def _nodes_of(options: Options) -> list[str]:
+def _nodes_of(options: GraphOptions) -> list[str]:
     needless = set()
     if topics.reads_a_driver(options):
         needless.add("capture")
@@ -142,11 +142,11 @@ def _nodes_of(options: Options) -> list[str]:
     return [node for node in NODES if node in chosen - needless]
 
 
-def _has_no_images(options: Options) -> bool:
+def _has_no_images(options: GraphOptions) -> bool:
     return options.source == "sim" or topics.replays_features(options)
 
 
-def _check_inputs(options: Options, scene: Scene, nodes: list[str]) -> None:
+def _check_inputs(options: GraphOptions, scene: Scene, nodes: list[str]) -> None:
     """What can be found wrong before any node starts, so that it is said once."""
     if (folder := optional_path(options.record)) is not None:
         _check_recording_folder(folder, scene)

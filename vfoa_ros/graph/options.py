@@ -16,7 +16,7 @@ def _option(default: Any, description: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Options:
+class GraphOptions:
     source: str = _option(
         "kinect",
         "kinect, sim, a webcam (0, /dev/video0), a video, a Kinect .mkv, a rosbag, or a running "
@@ -56,12 +56,12 @@ class Options:
         return PerceptionSettings(self.model_set, self.gaze_backend, weights, self.provider)
 
 
-DESCRIPTIONS = {option.name: str(option.metadata["description"]) for option in fields(Options)}
+DESCRIPTIONS = {option.name: str(option.metadata["description"]) for option in fields(GraphOptions)}
 
 
-def parse_options(values: Mapping[str, object]) -> Options:
-    """Options from text or typed values; those left out keep their defaults."""
-    return Options(**{name: _parse(name, value) for name, value in values.items()})
+def parse_options(values: Mapping[str, object]) -> GraphOptions:
+    """GraphOptions from text or typed values; those left out keep their defaults."""
+    return GraphOptions(**{name: _parse(name, value) for name, value in values.items()})
 
 
 def optional_path(text: str) -> Path | None:
@@ -71,7 +71,7 @@ def optional_path(text: str) -> Path | None:
 def _parse(name: str, value: object) -> Any:
     if name not in DESCRIPTIONS:
         raise unknown_choice("argument", name, DESCRIPTIONS)
-    kind, text = type(getattr(Options, name)), "" if value is None else str(value)
+    kind, text = type(getattr(GraphOptions, name)), "" if value is None else str(value)
     try:
         return _TRUTH[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.graph.options import Options
+from vfoa_ros.graph.options import GraphOptions
 from vfoa_ros.sources.presets import PRESETS, CameraTopics
 
 CAPTURE = CameraTopics("vfoa/camera/color", "vfoa/camera/depth", "vfoa/camera/camera_info")
@@ -43,27 +43,27 @@ def person_topic(name: str, leaf: str) -> str:
     return f"vfoa/{token(name)}/{leaf}"
 
 
-def reads_a_driver(options: Options) -> bool:
+def reads_a_driver(options: GraphOptions) -> bool:
     """Whether images come from someone else's node. A colour topic replaces the default source."""
     return options.source in PRESETS or (options.source == "kinect" and bool(options.color_topic))
 
 
 @cache  # It opens the bag.
-def replays_features(options: Options) -> bool:
+def replays_features(options: GraphOptions) -> bool:
     """Whether the source is a recording of ours. A colour topic chooses its images instead."""
     path = Path(options.source).expanduser()
     if options.source == "sim" or options.color_topic or not path.exists():
         return False
-    from vfoa_ros.sources.feature_bag import is_feature_bag
+    from vfoa_ros.sources.rosbag.features import is_feature_bag
 
     return is_feature_bag(path)
 
 
-def chosen_topics(options: Options) -> CameraTopics:
+def chosen_topics(options: GraphOptions) -> CameraTopics:
     return CameraTopics(options.color_topic, options.depth_topic, options.info_topic)
 
 
-def camera_topics(options: Options) -> CameraTopics:
+def camera_topics(options: GraphOptions) -> CameraTopics:
     """Where the images are."""
     if not reads_a_driver(options):
         return CAPTURE

@@ -22,6 +22,6 @@ class Cone(ViewEstimator):
         super().__init__()
         self.parameters = parameters or ConeParameters()
 
-    def follow(self, view: View) -> Array:
+    def filter(self, view: View) -> Array:
         margin = self.parameters.threshold_deg - angle_deg(view.looking[:, None], view.directions)
         return probabilities_from_odds(margin / self.parameters.softness_deg)

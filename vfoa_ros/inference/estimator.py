@@ -29,7 +29,7 @@ class Estimator(Protocol):
 
 
 class ViewEstimator(ABC):
-    """An estimator that treats each person apart. A subclass needs only `follow`."""
+    """An estimator that treats each person apart. A subclass needs only `filter`."""
 
     name: ClassVar[str]
 
@@ -37,16 +37,16 @@ class ViewEstimator(ABC):
         self._start_ns: int | None = None
 
     @abstractmethod
-    def follow(self, view: View) -> Array:
+    def filter(self, view: View) -> Array:
         """Probabilities (n, k + 1), `elsewhere` last, that use no later frame.
 
         A person's views come in order. They hold only frames in which the person is seen, and
         are never empty. An absent target must get zero.
         """
 
-    def review(self, timeline: Timeline, person: str) -> Iterator[Array]:
-        """`follow` for each of `seen_views`, but free to use the whole recording."""
-        return map(self.follow, seen_views(timeline, person))
+    def smooth(self, timeline: Timeline, person: str) -> Iterator[Array]:
+        """`filter` for each of `seen_views`, but free to use the whole recording."""
+        return map(self.filter, seen_views(timeline, person))
 
     def reset(self) -> None:
         """Forget everyone."""
@@ -69,7 +69,7 @@ class ViewEstimator(ABC):
             return Focus(view.person)
         entries = zip(
             (*view.names, ELSEWHERE),
-            self.follow(view)[0].tolist(),
+            self.filter(view)[0].tolist(),
             (*view.present[0].tolist(), True),
             strict=True,
         )
@@ -83,13 +83,13 @@ class ViewEstimator(ABC):
         count = len(timeline.people[person].frames)
         probabilities = np.full((count, len(names)), np.nan)
         chosen = np.full(count, -1, dtype=np.intp)
-        reviewed = None if causal else self.review(timeline, person)
+        reviewed = None if causal else self.smooth(timeline, person)
         start = 0
         for view in views_of_timeline(timeline, person):
             rows = start + np.flatnonzero(view.seen)
             start += len(view)
             if len(rows):
-                found = self.follow(view.rows(view.seen)) if reviewed is None else next(reviewed)
+                found = self.filter(view.rows(view.seen)) if reviewed is None else next(reviewed)
                 columns = np.array([column_of[name] for name in (*view.names, ELSEWHERE)])
                 probabilities[rows] = 0.0
                 probabilities[rows[:, None], columns] = found
@@ -119,7 +119,7 @@ class Memory(Generic[State]):
 
 
 def seen_views(timeline: Timeline, person: str) -> Iterator[View]:
-    """The views that `follow` would be given."""
+    """The views that `filter` would be given."""
     return (view.rows(view.seen) for view in views_of_timeline(timeline, person) if view.seen.any())
 
 

@@ -63,7 +63,7 @@ class Gaussian(ViewEstimator):
                 self._forms[case, known, known] += sign * np.linalg.inv(covariance) / 2
                 self._constants[case] += sign * np.linalg.slogdet(covariance)[1] / 2
 
-    def follow(self, view: View) -> Array:
+    def filter(self, view: View) -> Array:
         errors = np.nan_to_num(angle_errors(view))
         case = np.where(np.isnan(view.head[:, 0]), 0, np.where(np.isnan(view.gaze[:, 0]), 1, 2))
         odds = ((errors @ self._forms[case]) * errors).sum(axis=-1) + self._constants[case, None]

@@ -8,7 +8,7 @@ from vfoa_ros.core.files import require_file
 from vfoa_ros.core.settings import DEFAULT_ESTIMATOR
 from vfoa_ros.inference.adaptive.correction import AdaptiveParameters
 from vfoa_ros.inference.adaptive.estimator import Adaptive
-from vfoa_ros.inference.aoi import Aoi, AoiParameters
+from vfoa_ros.inference.aoi.estimator import Aoi, AoiParameters
 from vfoa_ros.inference.cone import Cone, ConeParameters
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.gaussian import Gaussian, GaussianParameters
@@ -19,7 +19,9 @@ _ONNX_START = b"\x08"
 
 
 def _map_net(fitted: Path | None) -> Estimator:
-    from vfoa_ros.inference.map_net import MapNet  # Only this estimator needs onnxruntime.
+    from vfoa_ros.inference.map_net.estimator import (
+        MapNet,  # Only this estimator needs onnxruntime.
+    )
 
     return MapNet(fitted)
 

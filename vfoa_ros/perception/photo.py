@@ -9,12 +9,12 @@ from vfoa_ros.core.geometry import CAMERA_UP, Array, Vector
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Track, Tracks
-from vfoa_ros.perception.body.blazepose import BlazePose, Pose
+from vfoa_ros.perception.body.blazepose import BlazePose, BodyPose
 from vfoa_ros.perception.body.facing import facing, is_pose_of, unflipped
-from vfoa_ros.perception.faces.crop import crop_face
-from vfoa_ros.perception.faces.detection import Detection
-from vfoa_ros.perception.faces.finder import FaceFinder, distinct
-from vfoa_ros.perception.people.sighting import Sighting
+from vfoa_ros.perception.detection.crop import crop_face
+from vfoa_ros.perception.detection.face import Detection
+from vfoa_ros.perception.detection.finder import FaceFinder, distinct
+from vfoa_ros.perception.tracking.detection import Sighting
 
 
 @lru_cache(maxsize=1)
@@ -51,4 +51,4 @@ def _body(model: BlazePose, frame: Frame, face: Detection) -> tuple[Array | None
         return None, None
     keypoints = np.mean([pose.keypoints for pose in poses], axis=0)
     skeleton = np.mean([pose.skeleton for pose in poses], axis=0)
-    return keypoints, facing(Pose(keypoints, skeleton, poses[0].score), frame, CAMERA_UP)
+    return keypoints, facing(BodyPose(keypoints, skeleton, poses[0].score), frame, CAMERA_UP)

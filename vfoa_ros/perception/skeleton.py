@@ -10,16 +10,16 @@ from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Track, Tracks
-from vfoa_ros.perception.faces.crop import crop_face
-from vfoa_ros.perception.faces.finder import FaceFinder
-from vfoa_ros.perception.people import saved
-from vfoa_ros.perception.people.bodies import Bodies
-from vfoa_ros.perception.people.follower import Follower
-from vfoa_ros.perception.people.roster import Roster
-from vfoa_ros.perception.people.subject import Subject
+from vfoa_ros.perception.detection.crop import crop_face
+from vfoa_ros.perception.detection.finder import FaceFinder
 from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.perception.pixels import unmirrored
 from vfoa_ros.perception.positions import face_height_m
+from vfoa_ros.perception.tracking import saved
+from vfoa_ros.perception.tracking.bodies import Bodies
+from vfoa_ros.perception.tracking.head_tracker import HeadTracker
+from vfoa_ros.perception.tracking.roster import Roster
+from vfoa_ros.perception.tracking.track import Subject
 
 __all__ = ["SkeletonStage", "tracks_in_photo"]
 
@@ -35,7 +35,7 @@ class SkeletonStage:
     def __init__(self, scene: Scene, settings: PerceptionSettings) -> None:
         self._scene = scene
         self._roster = Roster(scene)
-        self._follower = Follower(FaceFinder(settings), self._roster)
+        self._follower = HeadTracker(FaceFinder(settings), self._roster)
         self._bodies = Bodies(self._roster, scene)
         self._stamp_ns: int | None = None
         self._image_size: tuple[int, int] | None = None

@@ -28,7 +28,7 @@ def open_source(
     Camera.from_hfov(1, 1, hfov_deg)  # Refuses an impossible angle before anything is opened.
     # Each branch imports its own libraries, so that a node carries only those that it uses.
     if spec == "kinect":
-        from vfoa_ros.sources.kinect import KinectSource
+        from vfoa_ros.sources.kinect.device import KinectSource
 
         return KinectSource()
     if (device := _webcam_device(str(spec))) is not None:
@@ -71,10 +71,10 @@ def _open_file(path: Path, hfov_deg: float | None, topics: CameraTopics | None) 
     if path.name == "metadata.yaml":
         path = path.parent
     if path.is_dir() or path.suffix.lower() in (".mcap", ".db3", ".zstd"):
-        from vfoa_ros.sources.image_bag import ImageBagSource
+        from vfoa_ros.sources.rosbag.images import ImageBagSource
 
         return ImageBagSource(path / "bag" if (path / "bag").is_dir() else path, hfov_deg, topics)
-    from vfoa_ros.sources.kinect_recording import KinectRecordingSource, is_kinect_recording
+    from vfoa_ros.sources.kinect.recording import KinectRecordingSource, is_kinect_recording
     from vfoa_ros.sources.media_file import open_media
     from vfoa_ros.sources.video import VideoSource
 

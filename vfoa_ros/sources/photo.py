@@ -8,7 +8,7 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.limits import MAX_IMAGE_PIXELS
-from vfoa_ros.sources.pictures import decode_picture
+from vfoa_ros.core.pictures import decode_picture
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm")
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.limits import MAX_DURATION_S, MAX_IMAGE_PIXELS
-from vfoa_ros.sources.read_ahead import ReadAhead
+from vfoa_ros.core.limits import MAX_DURATION_S
+from vfoa_ros.core.read_ahead import ReadAhead
 
 AnySource = TypeVar("AnySource", bound="Source")
 
@@ -96,14 +96,6 @@ class Source(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def check_image_size(name: str, width: int, height: int) -> None:
-    if width * height > MAX_IMAGE_PIXELS:
-        raise InputError(
-            f"{name} is {width}x{height} pixels, more than the limit of "
-            f"{MAX_IMAGE_PIXELS / 1e6:g} megapixels. Scale it down."
-        )
 
 
 def check_duration(name: str, seconds: float) -> None:

@@ -18,8 +18,9 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import Vector
+from vfoa_ros.core.limits import check_image_size
 from vfoa_ros.sources.media_file import PictureClock, origin_ns, packets, picture_stream, ticks_ns
-from vfoa_ros.sources.source import Source, check_duration, check_image_size
+from vfoa_ros.sources.source import Source, check_duration
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # Containers round their duration, and count the last frame's own length in it.

@@ -18,13 +18,13 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import FocusSeries, Timeline
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.registry import create_estimator
-from vfoa_ros.study.cells import spellings
-from vfoa_ros.study.corrections import unknown_person, with_rows
-from vfoa_ros.study.frames_file import REQUIRED, timeline_from
-from vfoa_ros.study.inputs import Companions, Loaded, Origin, Progress, locate, read_input
-from vfoa_ros.study.options import Options
-from vfoa_ros.study.summary_file import sha256
-from vfoa_ros.study.tables import table_from
+from vfoa_ros.study.inputs.corrections import unknown_person, with_rows
+from vfoa_ros.study.inputs.loading import Companions, Loaded, Origin, Progress, locate, read_input
+from vfoa_ros.study.options import AnalysisOptions
+from vfoa_ros.study.results.summary_file import sha256
+from vfoa_ros.study.tables.cells import spellings
+from vfoa_ros.study.tables.csv_file import table_from
+from vfoa_ros.study.tables.frames_reader import REQUIRED, timeline_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Analysis:
     history: History
     phases: list[Phase]
     tables: Tables
-    options: Options
+    options: AnalysisOptions
     weights: dict[str, str]
     """The SHA-256 of the estimator's files, by name."""
     notes: tuple[str, ...] = ()
@@ -47,10 +47,10 @@ class Analysis:
 
 
 def analyze_input(
-    path: Path, options: Options | None = None, progress: Progress | None = None
+    path: Path, options: AnalysisOptions | None = None, progress: Progress | None = None
 ) -> Analysis:
     """A video, a Kinect .mkv, a bag, a frames.csv or a recording folder."""
-    options = options or Options()
+    options = options or AnalysisOptions()
     files = locate(path, options)
     if options.overlay and files.is_table:
         raise InputError(f"{files.data} holds no images to draw on. Leave out --overlay.")
@@ -58,7 +58,7 @@ def analyze_input(
     return analyze_loaded(read_input(files, options, progress), estimator, options)
 
 
-def analyze_table(frames: pd.DataFrame, options: Options) -> Analysis:
+def analyze_table(frames: pd.DataFrame, options: AnalysisOptions) -> Analysis:
     """A table in memory, with the columns of frames.csv."""
     estimator = create_estimator(options.estimator, options.fitted)
     companions = Companions.read(options.scene, options.speech, options.marks)
@@ -77,10 +77,10 @@ def analyze_timeline(
 ) -> Analysis:
     """The scene's corrections must already have been applied to the timeline."""
     loaded = Loaded(timeline, scene, origin or Origin(), tuple(marks))
-    return analyze_loaded(loaded, estimator, Options(causal=causal))
+    return analyze_loaded(loaded, estimator, AnalysisOptions(causal=causal))
 
 
-def analyze_loaded(loaded: Loaded, estimator: Estimator, options: Options) -> Analysis:
+def analyze_loaded(loaded: Loaded, estimator: Estimator, options: AnalysisOptions) -> Analysis:
     timeline = _with_every_row(loaded.timeline, loaded.scene)
     marks = tuple(sorted(loaded.marks, key=lambda mark: mark.stamp_ns))
     focus = estimator.run(timeline, options.causal)

@@ -9,7 +9,7 @@ from vfoa_ros.sources.presets import CameraTopics
 
 
 @dataclass(frozen=True)
-class Options:
+class AnalysisOptions:
     scene: Path | Scene | None = None
     """Takes the place of a recording folder's scene.yaml, as `speech` and `marks` do of theirs."""
     speech: Path | None = None

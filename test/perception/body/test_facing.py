@@ -4,10 +4,10 @@ import pytest
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import CAMERA_UP, angle_deg, up_from_tilt
-from vfoa_ros.perception.body.blazepose import SHOULDERS, Pose
+from vfoa_ros.perception.body.blazepose import SHOULDERS, BodyPose
 from vfoa_ros.perception.body.facing import facing, shows_back, unflipped
 from vfoa_ros.perception.body.torso import Torso
-from vfoa_ros.perception.faces.detection import Detection
+from vfoa_ros.perception.detection.face import Detection
 
 CAMERA = Camera.from_hfov(640, 480, 90)
 FRAME = Frame(0, np.zeros((480, 640, 3), np.uint8), CAMERA)
@@ -19,7 +19,7 @@ def pose(yaw_deg, u=319.5):
     across = np.array([np.cos(np.radians(yaw_deg)), 0, np.sin(np.radians(yaw_deg))]) * 0.18
     skeleton = np.zeros((33, 3))
     skeleton[SHOULDERS] = across, -across
-    return Pose(skeleton * (160, 160, 0) + (u, 239.5, 1), skeleton, 1.0)
+    return BodyPose(skeleton * (160, 160, 0) + (u, 239.5, 1), skeleton, 1.0)
 
 
 @pytest.mark.parametrize(("yaw", "expected"), [(0, TOWARD), (90, (1, 0, 0)), (180, AWAY)])

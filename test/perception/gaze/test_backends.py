@@ -19,7 +19,7 @@ from support.portraits import (
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.tracks import Tracks
-from vfoa_ros.perception.face_angles import turn_and_lift_deg
+from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.gaze.gazenet import normalised_eye
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.gaze.registry import create_backend

@@ -4,7 +4,7 @@ import time
 import numpy as np
 import pytest
 
-from vfoa_ros.perception.face_angles import facing, head_rotation
+from vfoa_ros.perception.face.angles import facing, head_rotation
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
 

@@ -18,7 +18,7 @@ from vfoa_ros.core.geometry import angle_deg
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.tracks import Track, Tracks
 from vfoa_ros.perception.gaze.stage import GazeStage
-from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 
 
 @pytest.fixture

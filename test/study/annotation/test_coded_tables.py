@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.study.labels import read_labels
+from vfoa_ros.study.annotation.labels import read_labels
 
 ROWS = [["child", 1, 2.5, "robot"], ["child", 2.5, 4, "therapist"]]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pympi.Elan import Eaf
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.study.labels import read_labels
+from vfoa_ros.study.annotation.labels import read_labels
 
 LOOKS = [(0, 1500, "robot"), (1500, 2250, " Robot\n"), (3000, 4000, "elsewhere"), (4000, 5000, "")]
 ROWS = [["child", 0, 1.5, "robot"], ["child", 1.5, 2.25, "robot"], ["child", 3, 4, "elsewhere"]]

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import unit
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.study.frames_file import read_timeline
+from vfoa_ros.study.tables.frames_reader import read_timeline
 
 GAZE = unit([0.3, 0.2, -1])
 TRIAD = Scene(people={"child": {"near": [-0.5, 0, 1.8]}, "therapist": {"near": [0.5, 0, 1.8]}})

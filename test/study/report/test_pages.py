@@ -11,8 +11,8 @@ from vfoa_ros import api
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.simulation.session import random_session, therapy_session
 from vfoa_ros.study.analysis import analyze_timeline
-from vfoa_ros.study.inputs import Origin
-from vfoa_ros.study.results import write_results
+from vfoa_ros.study.inputs.loading import Origin
+from vfoa_ros.study.results.writer import write_results
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 

@@ -16,8 +16,8 @@ from vfoa_ros.sources.presets import CameraTopics
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from vfoa_ros.study.batch import Outcome
-    from vfoa_ros.study.options import Options
+    from vfoa_ros.study.batch.study import Outcome
+    from vfoa_ros.study.options import AnalysisOptions
 
 _STUDY = "A whole study"
 _BAGS = "Bags with several cameras"
@@ -82,11 +82,11 @@ def analyze(
     ] = False,
 ) -> None:
     """Find out who looked at what in a recording, and write tables and a report."""
-    from vfoa_ros.study.inputs import recordings_in
-    from vfoa_ros.study.options import Options
+    from vfoa_ros.study.inputs.loading import recordings_in
+    from vfoa_ros.study.options import AnalysisOptions
 
     topics = CameraTopics(color_topic, depth_topic, info_topic)
-    options = Options(
+    options = AnalysisOptions(
         scene=scene,
         speech=speech,
         marks=marks,
@@ -104,11 +104,11 @@ def analyze(
         _analyze_many(inputs, out, options, jobs, dask, force)
 
 
-def _analyze_one(path: Path, out: Path, options: "Options") -> None:
+def _analyze_one(path: Path, out: Path, options: "AnalysisOptions") -> None:
     from vfoa_ros.study.analysis import analyze_input
-    from vfoa_ros.study.batch import fingerprint
+    from vfoa_ros.study.batch.study import fingerprint
     from vfoa_ros.study.report.wording import overview
-    from vfoa_ros.study.results import REPORT, check_destination, write_results
+    from vfoa_ros.study.results.writer import REPORT, check_destination, write_results
 
     gc.freeze()  # Spares the collector the libraries' objects, above all at exit.
     check_destination(out, options.overlay)
@@ -124,12 +124,12 @@ def _analyze_one(path: Path, out: Path, options: "Options") -> None:
 def _analyze_many(
     inputs: list[Path],
     out: Path,
-    options: "Options",
+    options: "AnalysisOptions",
     jobs: int | None,
     dask: str | None,
     force: bool,
 ) -> None:
-    from vfoa_ros.study.batch import analyze_study, study_recordings
+    from vfoa_ros.study.batch.study import analyze_study, study_recordings
 
     recordings = study_recordings(inputs, out)
     with _progress_bars() as bars:

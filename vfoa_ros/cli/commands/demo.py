@@ -24,10 +24,10 @@ def demo(
     from vfoa_ros.inference.registry import create_estimator
     from vfoa_ros.simulation.session import therapy_session
     from vfoa_ros.study.analysis import analyze_timeline
-    from vfoa_ros.study.inputs import Origin
-    from vfoa_ros.study.labels import Labels, write_labels
+    from vfoa_ros.study.annotation.labels import Labels, write_labels
+    from vfoa_ros.study.inputs.loading import Origin
     from vfoa_ros.study.report.wording import overview
-    from vfoa_ros.study.results import REPORT, write_results
+    from vfoa_ros.study.results.writer import REPORT, write_results
 
     _check_holds_no_real_data(out)
     session = therapy_session(_SECONDS, _SEED)
@@ -49,7 +49,7 @@ def demo(
 
 
 def _check_holds_no_real_data(folder: Path) -> None:
-    from vfoa_ros.study.summary_file import SUMMARY, find_summary
+    from vfoa_ros.study.results.summary_file import SUMMARY, find_summary
 
     summary = find_summary(folder / SUMMARY)
     if summary and summary.get("recording", {}).get("simulated"):

@@ -37,8 +37,8 @@ def evaluate(
     """Score a result against human labels, or one coder against another."""
     from rich.console import Console
 
-    from vfoa_ros.study.evaluation import evaluate_path
-    from vfoa_ros.study.evaluation_text import evaluation_tables
+    from vfoa_ros.study.evaluation.scores import evaluate_path
+    from vfoa_ros.study.evaluation.text import evaluation_tables
 
     scores = evaluate_path(result, labels, dict(map(_old_and_new, rename or [])), fixations)
     if as_json:

@@ -42,7 +42,7 @@ def faces(
     from vfoa_ros.core.files import require_file
     from vfoa_ros.perception.gaze.stills import StillReader
     from vfoa_ros.sources.photo import read_photo
-    from vfoa_ros.study.cells import as_text
+    from vfoa_ros.study.tables.cells import as_text
 
     # Mistakes on the command line show before any model loads.
     Camera.from_hfov(1, 1, hfov)

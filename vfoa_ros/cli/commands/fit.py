@@ -11,7 +11,7 @@ from vfoa_ros.cli.learning import LabelFiles, progress_bar, warn
 from vfoa_ros.cli.options import EstimatorName
 
 if TYPE_CHECKING:
-    from vfoa_ros.study.fitting import Score, Train
+    from vfoa_ros.study.fitting.cross_validation import Score, Train
 
 
 def register(app: typer.Typer) -> None:
@@ -40,8 +40,8 @@ def fit(
 ) -> None:
     """Fit an estimator to your labels, and score it on people held out."""
     from vfoa_ros.inference.registry import checked_estimator_name
-    from vfoa_ros.study import fitting
-    from vfoa_ros.study.fitting_examples import read_examples, subjects_of
+    from vfoa_ros.study.fitting import cross_validation as fitting
+    from vfoa_ros.study.fitting.examples import read_examples, subjects_of
 
     name = checked_estimator_name(estimator)
     train = _map_net_training() if name == "map_net" else None
@@ -49,7 +49,7 @@ def fit(
     examples = read_examples(folders, tuple(labels or ()), warn)
     subjects = subjects_of(examples, subject)
     fitter = fitting.fitter_for(name, examples, subjects, train)
-    held_out = fitting.deal(subjects, folds)
+    held_out = fitting.group_folds(subjects, folds)
     with progress_bar("Fitting", len(held_out) + 1) as advance:
         fitter.train(examples, out)
         advance()
@@ -66,7 +66,7 @@ def _map_net_training() -> "Train":
     from vfoa_ros.training.needs_torch import needs_torch
 
     with needs_torch():
-        from vfoa_ros.training.map_net_training import fine_tune
+        from vfoa_ros.training.map_net.training import fine_tune
 
     return fine_tune
 

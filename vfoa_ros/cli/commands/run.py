@@ -35,7 +35,7 @@ def run(
     """Start the ROS 2 nodes and publish /vfoa, until Ctrl-C or the end of a file."""
     from vfoa_ros.graph.description import describe_graph
     from vfoa_ros.graph.supervisor import run_graph
-    from vfoa_ros.study.live_results import write_live_results
+    from vfoa_ros.study.results.live import write_live_results
 
     given = options.launch_arguments(
         arguments,

@@ -13,7 +13,7 @@ from vfoa_ros.core.settings import PerceptionSettings
 
 if TYPE_CHECKING:
     from vfoa_ros.core.scene import Scene
-    from vfoa_ros.scene_editor.stills import PhotoStills, SourceStills
+    from vfoa_ros.pages.scene.stills import PhotoStills, SourceStills
 
 
 def register(app: typer.Typer) -> None:
@@ -45,10 +45,10 @@ def scene(
     model_set: options.ModelSet = "default",
 ) -> None:
     """Place targets and name people on a page in your browser."""
-    from vfoa_ros.scene_editor.editor import Editor, scene_at
-    from vfoa_ros.scene_editor.server import EditorServer
-    from vfoa_ros.study.folder_files import file_in
-    from vfoa_ros.study.inputs import images_in
+    from vfoa_ros.pages.scene.editor import Editor, scene_at
+    from vfoa_ros.pages.server import EditorServer
+    from vfoa_ros.study.inputs.folder_files import file_in
+    from vfoa_ros.study.inputs.loading import images_in
 
     images = images_in(Path(source))
     folder = images.parent if images else Path()
@@ -66,16 +66,16 @@ def scene(
 
 
 def _open_stills(source: str, known: "Scene") -> "PhotoStills | SourceStills":
-    from vfoa_ros.scene_editor.stills import PhotoStills, SourceStills
+    from vfoa_ros.pages.scene.stills import PhotoStills, SourceStills
     from vfoa_ros.sources.opening import open_source
     from vfoa_ros.sources.photo import PHOTO_SUFFIXES, read_photo
     from vfoa_ros.sources.presets import PRESETS
 
     if source in PRESETS:
-        from vfoa_ros.graph.options import Options
-        from vfoa_ros.nodes.topic_source import open_topics
+        from vfoa_ros.graph.options import GraphOptions
+        from vfoa_ros.nodes.camera.topic_source import open_topics
 
-        driver = Options(source=source, hfov_deg=known.camera.hfov_deg or 0.0)
+        driver = GraphOptions(source=source, hfov_deg=known.camera.hfov_deg or 0.0)
         return SourceStills(lambda: open_topics(driver))
     if Path(source).suffix.lower() in PHOTO_SUFFIXES:
         return PhotoStills(read_photo(Path(source), known.camera.hfov_deg))

@@ -36,13 +36,13 @@ def train(
     from vfoa_ros.training.needs_torch import needs_torch
 
     with needs_torch():
-        from vfoa_ros.training import map_net_training as training
+        from vfoa_ros.training.map_net import training
 
-    from vfoa_ros.inference.map_net_file import Card
-    from vfoa_ros.study.fitting import check_destination
-    from vfoa_ros.study.fitting_examples import read_examples
-    from vfoa_ros.training.examples import recorded_examples, simulated_examples
-    from vfoa_ros.training.map_net_export import export_network
+    from vfoa_ros.inference.map_net.weights import Card
+    from vfoa_ros.study.fitting.cross_validation import check_destination
+    from vfoa_ros.study.fitting.examples import read_examples
+    from vfoa_ros.training.map_net.examples import recorded_examples, simulated_examples
+    from vfoa_ros.training.map_net.export import export_network
 
     if not threshold >= 1:  # NaN passes a range check.
         raise InputError("--threshold is not a number. Give it in degrees.")

@@ -12,7 +12,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.inference.adaptive.bearings import Bearings
-from vfoa_ros.inference.adaptive.noise import Noise
+from vfoa_ros.inference.adaptive.noise import GazeNoise
 
 BIAS_DEG = 4.0
 UNDER_ROTATION = 0.15
@@ -125,7 +125,7 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    noise: Noise = field(default_factory=Noise)
+    noise: GazeNoise = field(default_factory=GazeNoise)
     shared: Array = field(default_factory=lambda: np.zeros((2, 2)))
     """The bias in degrees, then the under-rotation; each to the right and up."""
     shared_variance: Array = field(

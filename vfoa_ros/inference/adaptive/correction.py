@@ -54,14 +54,14 @@ class AdaptiveParameters(Parameters):
                 raise ValueError("a network's size does not match the targets")
         return self
 
-    def correction(self, person: str, causal: bool) -> "Correction | None":
+    def correction(self, person: str, causal: bool) -> "FittedCorrection | None":
         network = self.causal if causal else self.offline
         if network is None or (self.people is not None and person not in self.people):
             return None
-        return Correction(self.targets, network)
+        return FittedCorrection(self.targets, network)
 
 
-class Correction:
+class FittedCorrection:
     def __init__(self, targets: tuple[str, ...], network: Network) -> None:
         self.targets = targets
         self.weight = 1.0

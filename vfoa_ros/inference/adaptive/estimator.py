@@ -10,17 +10,17 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.adaptive.beliefs import Belief, CausalBeliefs, offline_beliefs
 from vfoa_ros.inference.adaptive.calibration import Calibration
-from vfoa_ros.inference.adaptive.correction import AdaptiveParameters, Correction
-from vfoa_ros.inference.adaptive.evidence import Follower, Review
+from vfoa_ros.inference.adaptive.correction import AdaptiveParameters, FittedCorrection
+from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, Review
 from vfoa_ros.inference.estimator import Memory, ViewEstimator, seen_views
 from vfoa_ros.inference.view import View
 
 
 @dataclass(frozen=True)
 class _Followed:
-    follower: Follower
+    follower: EvidenceFilter
     beliefs: CausalBeliefs
-    correction: Correction | None
+    correction: FittedCorrection | None
 
 
 class Adaptive(ViewEstimator):
@@ -37,11 +37,11 @@ class Adaptive(ViewEstimator):
         self._followed.clear()
         self._reviewed = {}
 
-    def follow(self, view: View) -> Array:
+    def filter(self, view: View) -> Array:
         person = self._followed.of(view.person)
         return _corrected(person.beliefs.feed(person.follower.feed(view)), person.correction)
 
-    def review(self, timeline: Timeline, person: str) -> Iterator[Array]:
+    def smooth(self, timeline: Timeline, person: str) -> Iterator[Array]:
         review = Review(lambda: seen_views(timeline, person))
         correction = self.parameters.correction(person, causal=False)
         for belief in offline_beliefs(review, correction.targets if correction else None):
@@ -59,16 +59,16 @@ class Adaptive(ViewEstimator):
     def _meet(self, person: str) -> _Followed:
         correction = self.parameters.correction(person, causal=True)
         beliefs = CausalBeliefs(correction.targets if correction else None)
-        return _Followed(Follower(), beliefs, correction)
+        return _Followed(EvidenceFilter(), beliefs, correction)
 
 
-def _corrected(belief: Belief, correction: Correction | None) -> Array:
+def _corrected(belief: Belief, correction: FittedCorrection | None) -> Array:
     if correction is None or belief.inputs is None:
         return belief.probabilities
     return correction.apply(belief.names, belief.probabilities, belief.inputs)
 
 
-def _describe(calibration: Calibration, correction: Correction | None) -> dict[str, Any]:
+def _describe(calibration: Calibration, correction: FittedCorrection | None) -> dict[str, Any]:
     targets, (bias, under_rotation) = calibration.targets, calibration.shared
     offsets = bias[:, None] + under_rotation[:, None] * targets.camera + targets.offset
     return {

@@ -50,7 +50,7 @@ class _Sampler:
         return bearings, picked
 
 
-class Follower:
+class EvidenceFilter:
     """Evidence that uses no later frame.
 
     A refit starts at one sample and takes effect at the next. Live, its work is spread over the

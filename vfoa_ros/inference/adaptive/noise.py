@@ -22,7 +22,7 @@ _WANDER_SAMPLES, _FEW_SAMPLES = 4, 40
 
 
 @dataclass(frozen=True)
-class Noise:
+class GazeNoise:
     gaze_deg: float = 3.0
     """The standard deviation of the measured gaze, while the true one is still."""
     blur_deg: float = 4.0
@@ -54,7 +54,7 @@ class Noise:
         return np.minimum(variance, _WIDEST_OFFSET_DEG**2)
 
 
-def measure_noise(samples: Bearings) -> Noise:
+def measure_noise(samples: Bearings) -> GazeNoise:
     """From how the gaze moves, so that it needs no knowledge of what is looked at."""
     looking = samples.looking
     neighbours = np.diff(samples.time_s) < _LONGEST_PAIR_S
@@ -73,7 +73,7 @@ def measure_noise(samples: Bearings) -> Noise:
         wander = _resting_deg(angle_deg(looking[_WANDER_SAMPLES:], looking[:-_WANDER_SAMPLES]))
         most = np.maximum(2 * np.sqrt(wander**2 + stated), _OWN_OFFSET_DEG) / sure
         variance += np.minimum(placement, most) ** 2
-    return Noise(float(np.clip(fast, 0.6 * slow, slow)), _median(variance) ** 0.5)
+    return GazeNoise(float(np.clip(fast, 0.6 * slow, slow)), _median(variance) ** 0.5)
 
 
 def _resting_deg(moves: Array) -> float:

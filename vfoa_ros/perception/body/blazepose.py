@@ -31,7 +31,7 @@ _HIPS_BELOW_FACE, _SQUARE = 3.0, 9.0
 
 
 @dataclass(frozen=True, eq=False)
-class Pose:
+class BodyPose:
     keypoints: Array
     """(33, 3): u, v and visibility."""
     skeleton: Array
@@ -66,7 +66,7 @@ class BlazePose:
 
     def pose(
         self, image: Image, head: Array, face_height_px: float, mirrored: bool = False
-    ) -> Pose:
+    ) -> BodyPose:
         """The pose below a head. Reading it `mirrored` gives a second opinion on the same pose."""
         centre = head + np.array([0, _HIPS_BELOW_FACE * face_height_px])
         scale = _SQUARE * face_height_px / _POSE_PX
@@ -79,4 +79,6 @@ class BlazePose:
         pixels = centre + (points[:, :2] - _POSE_PX / 2) * (sign * scale, scale)
         visibility = (1 + np.tanh(points[:, 3:4] / 2)) / 2
         skeleton = metres.reshape(-1, 3)[order] * (sign, 1.0, 1.0)
-        return Pose(np.hstack([pixels, visibility]), skeleton.astype(np.float64), float(score[0]))
+        return BodyPose(
+            np.hstack([pixels, visibility]), skeleton.astype(np.float64), float(score[0])
+        )

@@ -4,8 +4,8 @@ import numpy as np
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, camera_from_ray, cross, unit
-from vfoa_ros.perception.body.blazepose import OTHER_SIDE, SHOULDERS, Pose
-from vfoa_ros.perception.faces.detection import Detection
+from vfoa_ros.perception.body.blazepose import OTHER_SIDE, SHOULDERS, BodyPose
+from vfoa_ros.perception.detection.face import Detection
 from vfoa_ros.perception.positions import depth_at
 
 # The less sure the network is of a person, the nearer its head must be to the known one.
@@ -19,25 +19,25 @@ _BACK_TURNED_DEG = 110
 _FRONTAL_NOSE_OFFSET = 0.2
 
 
-def is_pose_of(pose: Pose, head: Array, face_height_px: float) -> bool:
+def is_pose_of(pose: BodyPose, head: Array, face_height_px: float) -> bool:
     """Whether the network found this person, and not a neighbour or nobody."""
     offset = np.linalg.norm(pose.head - head) / face_height_px
     return bool(offset < np.interp(pose.score, _SCORES, _MAX_HEAD_OFFSETS_FACES, left=0))
 
 
-def unflipped(pose: Pose, face: Detection | None) -> Pose:
+def unflipped(pose: BodyPose, face: Detection | None) -> BodyPose:
     """A hood or long hair can make a chest look like a back, but no neck turns that far."""
     if face is None or abs(face.nose_offset) > _FRONTAL_NOSE_OFFSET or not shows_back(pose):
         return pose
-    return Pose(pose.keypoints[OTHER_SIDE], pose.skeleton[OTHER_SIDE], pose.score)
+    return BodyPose(pose.keypoints[OTHER_SIDE], pose.skeleton[OTHER_SIDE], pose.score)
 
 
-def shows_back(pose: Pose) -> bool:
+def shows_back(pose: BodyPose) -> bool:
     left, right = pose.skeleton[SHOULDERS]
     return bool(angle_deg(left - right, (1, 0, 0)) > _BACK_TURNED_DEG)
 
 
-def facing(pose: Pose, frame: Frame, up: Vector) -> Vector | None:
+def facing(pose: BodyPose, frame: Frame, up: Vector) -> Vector | None:
     pixels = pose.keypoints[SHOULDERS, :2]
     left, right = pose.skeleton[SHOULDERS]
     across = camera_from_ray(frame.camera.rays(pixels.mean(axis=0))) @ unit(left - right)

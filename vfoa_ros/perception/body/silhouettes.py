@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.models.store import weights_path
 from vfoa_ros.models.tflite_network import TfliteNetwork
-from vfoa_ros.perception.faces.detection import Place, is_held
+from vfoa_ros.perception.detection.face import Place, is_held
 from vfoa_ros.perception.pixels import Image, cut_out, grid
 
 Mask = NDArray[np.bool_]

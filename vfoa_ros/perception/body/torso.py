@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
-from vfoa_ros.perception.body.blazepose import Pose
+from vfoa_ros.perception.body.blazepose import BodyPose
 from vfoa_ros.perception.body.facing import shows_back
 
 _LIFETIME_S = 4.0
@@ -35,7 +35,7 @@ class Torso:
         self.tries += 1
         self.misses += 1
 
-    def update(self, now_s: float, pose: Pose, direction: Vector, head: Array) -> None:
+    def update(self, now_s: float, pose: BodyPose, direction: Vector, head: Array) -> None:
         known = self.direction(now_s)
         self.found_s, self.misses = now_s, 0
         doubted, self._doubted = self._doubted, None

@@ -7,7 +7,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.models.runtime import open_onnx
-from vfoa_ros.perception.face_patches import box_centre, cut_patch, imagenet_batch
+from vfoa_ros.perception.face.patches import box_centre, cut_patch, imagenet_batch
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.user_network import from_yaw_pitch, trial_shapes, wrong_network
 

@@ -7,8 +7,8 @@ import numpy as np
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.models.catalogue import INTEL_GAZE
 from vfoa_ros.models.intel import open_intel
-from vfoa_ros.perception.face_angles import MIRROR, facing, ramp, rolled, turn_and_lift_deg
-from vfoa_ros.perception.face_patches import channels_first, cut_patch, flipped
+from vfoa_ros.perception.face.angles import MIRROR, facing, ramp, rolled, turn_and_lift_deg
+from vfoa_ros.perception.face.patches import channels_first, cut_patch, flipped
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import Mesh
 

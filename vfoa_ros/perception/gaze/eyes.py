@@ -3,9 +3,9 @@
 import numpy as np
 
 from vfoa_ros.core.tracks import Face
-from vfoa_ros.perception.face_angles import turn_and_lift_deg
-from vfoa_ros.perception.face_change import ChangeWatch
-from vfoa_ros.perception.face_patches import box_side, cut_patch, face_roll, gray
+from vfoa_ros.perception.face.angles import turn_and_lift_deg
+from vfoa_ros.perception.face.change import ChangeWatch
+from vfoa_ros.perception.face.patches import box_side, cut_patch, face_roll, gray
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 from vfoa_ros.perception.gaze.visibility import facing_share, open_share, size_share

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.models.gaze360_files import IMAGE_SHAPE, SEQUENCE_SHAPE, gaze360_paths
 from vfoa_ros.models.runtime import open_onnx
-from vfoa_ros.perception.face_patches import box_centre, box_side, cut_patch, imagenet_batch
+from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, imagenet_batch
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.user_network import Shape, from_yaw_pitch, trial_shapes, wrong_network
 

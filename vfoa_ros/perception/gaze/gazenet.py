@@ -12,8 +12,8 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, cross, unit
 from vfoa_ros.models.runtime import open_onnx
-from vfoa_ros.perception.face_angles import MIRROR, turn_and_lift_deg
-from vfoa_ros.perception.face_patches import flipped, gray
+from vfoa_ros.perception.face.angles import MIRROR, turn_and_lift_deg
+from vfoa_ros.perception.face.patches import flipped, gray
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import Mesh
 from vfoa_ros.perception.gaze.user_network import Shape, from_yaw_pitch, trial_shapes, wrong_network

@@ -6,7 +6,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.tracks import Face
-from vfoa_ros.perception.face_angles import facing, rolled, turn_and_lift_deg
+from vfoa_ros.perception.face.angles import facing, rolled, turn_and_lift_deg
 from vfoa_ros.perception.gaze.backend import FaceView, GazeReading
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
 

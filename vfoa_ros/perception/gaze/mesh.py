@@ -11,7 +11,7 @@ from vfoa_ros.core.geometry import Array, Vector, cross, unit
 from vfoa_ros.core.tracks import Face
 from vfoa_ros.models.runtime import open_tflite
 from vfoa_ros.models.store import weights_path
-from vfoa_ros.perception.face_patches import (
+from vfoa_ros.perception.face.patches import (
     box_centre,
     box_side,
     crop_from_patch,

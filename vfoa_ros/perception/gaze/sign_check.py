@@ -14,13 +14,13 @@ from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array, angle_deg
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.store import fetch_required
-from vfoa_ros.perception.face_angles import MIRROR, turn_and_lift_deg
+from vfoa_ros.perception.face.angles import MIRROR, turn_and_lift_deg
 from vfoa_ros.perception.gaze.backend import EyeBackend
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.gaze.registry import create_backend
 from vfoa_ros.perception.gaze.stage import face_view
 from vfoa_ros.perception.gaze.visibility import facing_share
-from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pixels import unmirrored
 from vfoa_ros.perception.skeleton import tracks_in_photo
 
@@ -32,25 +32,25 @@ _MIN_SLOPE = 0.3
 
 
 @dataclass(frozen=True)
-class Finding:
+class SignVerdict:
     question: str
     passed: bool | None
     """None when the photos cannot tell."""
     detail: str
 
 
-def check_signs(photos: Iterable[Frame], settings: PerceptionSettings) -> list[Finding]:
+def check_signs(photos: Iterable[Frame], settings: PerceptionSettings) -> list[SignVerdict]:
     return judge(np.array(list(_mirror_pairs(photos, settings))).reshape(-1, 2, 2, 3))
 
 
-def judge(pairs: Array) -> list[Finding]:
+def judge(pairs: Array) -> list[SignVerdict]:
     """`pairs` is (photo, as it is or mirrored, gaze or head, 3), in the ray frame."""
     if not len(pairs):
         raise InputError("No photo shows a face that can be read. Use closer, sharper photos.")
     error_deg = float(angle_deg(pairs[:, 0, 0], pairs[:, 1, 0] * MIRROR).mean())
     gaze, head = np.apply_along_axis(turn_and_lift_deg, -1, pairs.reshape(-1, 2, 3)).swapaxes(0, 1)
     return [
-        Finding(
+        SignVerdict(
             "A mirror image mirrors the gaze",
             error_deg <= _MAX_MIRROR_ERROR_DEG,
             f"mean difference {error_deg:.1f}° on {len(pairs)} photo(s)",
@@ -60,12 +60,14 @@ def judge(pairs: Array) -> list[Finding]:
     ]
 
 
-def _follows_head(axis: str, gaze_deg: Array, head_deg: Array, pose: str) -> Finding:
+def _follows_head(axis: str, gaze_deg: Array, head_deg: Array, pose: str) -> SignVerdict:
     question = f"{axis} agree with the head"
     if head_deg.std() < _MIN_HEAD_SPREAD_DEG:
-        return Finding(question, None, f"add a photo with the head {pose}")
+        return SignVerdict(question, None, f"add a photo with the head {pose}")
     slope = float(np.mean(gaze_deg * (head_deg - head_deg.mean())) / head_deg.var())
-    return Finding(question, slope >= _MIN_SLOPE, f"gaze moves {slope:+.2f}° per degree of head")
+    return SignVerdict(
+        question, slope >= _MIN_SLOPE, f"gaze moves {slope:+.2f}° per degree of head"
+    )
 
 
 def _mirror_pairs(photos: Iterable[Frame], settings: PerceptionSettings) -> Iterator[list[Array]]:

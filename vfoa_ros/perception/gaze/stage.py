@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import camera_from_ray, unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Track, Tracks
-from vfoa_ros.perception.face_patches import usable_face
+from vfoa_ros.perception.face.patches import usable_face
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
 from vfoa_ros.perception.gaze.eyes import Eyes

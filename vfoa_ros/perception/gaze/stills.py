@@ -6,7 +6,7 @@ from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Tracks
 from vfoa_ros.models.store import fetch_required
 from vfoa_ros.perception.gaze.stage import GazeStage
-from vfoa_ros.perception.head_pose import HeadPoseStage
+from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.skeleton import tracks_in_photo
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Vector
-from vfoa_ros.perception.face_angles import facing
+from vfoa_ros.perception.face.angles import facing
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

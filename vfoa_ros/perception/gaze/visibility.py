@@ -6,8 +6,8 @@ The landmark networks draw open eyes on a hand or on sunglasses, so the pixels h
 import numpy as np
 
 from vfoa_ros.core.tracks import Face
-from vfoa_ros.perception.face_angles import ramp
-from vfoa_ros.perception.face_patches import cut_patch, gray
+from vfoa_ros.perception.face.angles import ramp
+from vfoa_ros.perception.face.patches import cut_patch, gray
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, lid_opening
 
 # Each pair is where the eyes count for nothing, and where they count in full.

@@ -13,8 +13,8 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_DURATION_S, MAX_TABLE_BYTES
 from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
-from vfoa_ros.study.cells import MISSING, spellings
-from vfoa_ros.study.tables import Table, read_table
+from vfoa_ros.study.tables.cells import MISSING, spellings
+from vfoa_ros.study.tables.csv_file import Table, read_table
 
 _NO_SUBJECT = "No focal subject"
 _TEXT = (

@@ -10,7 +10,7 @@ from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_DURATION_S
 from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
-from vfoa_ros.study.cells import parse_name, spellings
+from vfoa_ros.study.tables.cells import parse_name, spellings
 
 MAX_EAF_BYTES = 50_000_000
 _MAX_TIER_DEPTH = 20

@@ -13,11 +13,11 @@ from vfoa_ros.attention.spans import TINY_S, union
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing, require_file
 from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES, UNSEEN
-from vfoa_ros.study.frames_file import TEXT
-from vfoa_ros.study.inputs import OVERLAY, VIDEOS
-from vfoa_ros.study.labels import UNLABELLED, read_labels
-from vfoa_ros.study.summary_file import read_summary
-from vfoa_ros.study.tables import read_table
+from vfoa_ros.study.annotation.labels import UNLABELLED, read_labels
+from vfoa_ros.study.inputs.loading import OVERLAY, VIDEOS
+from vfoa_ros.study.results.summary_file import read_summary
+from vfoa_ros.study.tables.csv_file import read_table
+from vfoa_ros.study.tables.frames_reader import TEXT
 
 # Not labels.eaf, which a recording folder would take for a coder's work before anyone has seen it.
 DEFAULT_NAME = "fixations.eaf"

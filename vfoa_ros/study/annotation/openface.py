@@ -13,7 +13,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import SCALAR_FIELDS, Indices, PersonSeries, TargetSeries, Timeline
-from vfoa_ros.study.tables import Names, Table, read_table
+from vfoa_ros.study.tables.csv_file import Names, Table, read_table
 
 _TRANSLATION = ["pose_tx", "pose_ty", "pose_tz"]
 _ROTATION = ["pose_rx", "pose_ry", "pose_rz"]

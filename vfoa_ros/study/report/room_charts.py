@@ -8,8 +8,8 @@ import numpy as np
 from vfoa_ros.core.geometry import Array, body_from_camera, cross, rotate, unit, yaw_elevation_deg
 from vfoa_ros.inference.view import FACE_SIZE_M
 from vfoa_ros.study.analysis import Analysis
-from vfoa_ros.study.quality import offsets_to_targets, sight_lines
 from vfoa_ros.study.report.wording import shortened
+from vfoa_ros.study.results.quality import offsets_to_targets, sight_lines
 
 WIDTH, HEIGHT = 300, 220
 

@@ -1,11 +1,11 @@
 """report.html: one session, on one page that needs nothing else."""
 
 from vfoa_ros.study.analysis import Analysis
-from vfoa_ros.study.quality import MAX_MAIN_PEOPLE
 from vfoa_ros.study.report import room_charts, timeline_chart
 from vfoa_ros.study.report.page import Palette, render
 from vfoa_ros.study.report.wording import ranked, recorded_at, subject_of
-from vfoa_ros.study.summary_file import Summary
+from vfoa_ros.study.results.quality import MAX_MAIN_PEOPLE
+from vfoa_ros.study.results.summary_file import Summary
 
 
 def session_page(analysis: Analysis, summary: Summary) -> str:

@@ -11,10 +11,10 @@ from typing import Any
 
 from vfoa_ros.core.errors import InputError, suggestion
 from vfoa_ros.core.files import replacing
-from vfoa_ros.study.quality import MIN_OBSERVED_SHARE
 from vfoa_ros.study.report.page import Palette, render
 from vfoa_ros.study.report.wording import ranked, recorded_at, subject_of
-from vfoa_ros.study.summary_file import SUMMARY, Summary, find_summary, read_summary
+from vfoa_ros.study.results.quality import MIN_OBSERVED_SHARE
+from vfoa_ros.study.results.summary_file import SUMMARY, Summary, find_summary, read_summary
 
 _SIGNATURE = b'<meta name="generator" content="vfoa_ros sessions">'
 # Without their figures, these take one line however many sessions have them.

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from vfoa_ros.core.records import ELSEWHERE
-from vfoa_ros.study.summary_file import Summary
+from vfoa_ros.study.results.summary_file import Summary
 
 UNKNOWN = "–"
 

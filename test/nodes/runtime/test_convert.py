@@ -1,0 +1,68 @@
+import re
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+import pytest
+from rclpy.serialization import deserialize_message, serialize_message
+from std_msgs.msg import Header
+from support.ros import ROOT
+
+from vfoa_ros.core.geometry import unit
+from vfoa_ros.core.records import Person, Snapshot, Target
+from vfoa_ros.core.tracks import Face, Track, Tracks
+from vfoa_ros.nodes.runtime.convert import read_tracks, snapshot_message, tracks_message
+from vfoa_ros.sources.our_messages import read_snapshot
+
+rng = np.random.default_rng(0)
+CHILD = Person("Zoë", rng.random(3), *unit(rng.random((3, 3))), 4.0, 9.0, True, 0.1)
+FACE = Face(
+    rng.integers(0, 255, (8, 8, 3), np.uint8),
+    rng.random(4),
+    rng.random((5, 2)),
+    rng.random(3),
+    9.0,
+    0.8,
+)
+TRACK = Track(CHILD, FACE, rng.random((33, 3)), rng.random((3, 3)))
+
+
+def over_the_wire(message):
+    return deserialize_message(serialize_message(message), type(message))
+
+
+def assert_same(a, b):
+    if is_dataclass(a):
+        for field in fields(a):
+            assert_same(getattr(a, field.name), getattr(b, field.name))
+    elif isinstance(a, tuple):
+        for pair in zip(a, b, strict=True):
+            assert_same(*pair)
+    else:
+        np.testing.assert_array_equal(a, b)
+
+
+def test_the_samples_fill_every_field():
+    assert all(value is not None for record in (CHILD, TRACK) for value in vars(record).values())
+
+
+def test_snapshots_and_tracks_cross_the_wire_unchanged():
+    up = unit([0.0, -1.0, -0.2])
+    snapshot = Snapshot(5, (CHILD, Person("away")), (Target("toy", rng.random(3), (0.2, 0.1)),), up)
+    assert_same(snapshot, read_snapshot(over_the_wire(snapshot_message(Header(), snapshot)), 5))
+    tracks = Tracks(5, (TRACK, Track(Person("away"))), up)
+    assert_same(tracks, read_tracks(over_the_wire(tracks_message(Header(), tracks, 64, 48)), 5))
+
+
+def test_a_crop_of_the_wrong_size_is_refused():
+    message = tracks_message(Header(), Tracks(0, (TRACK,)), 64, 48)
+    message.tracks[0].face[0].side = 9
+    with pytest.raises(ValueError, match="wrong size"):
+        read_tracks(message, 0)
+
+
+def test_every_field_of_every_interface_is_documented():
+    files = [file for kind in ("msg", "srv", "action") for file in (ROOT / kind).iterdir()]
+    lines = [line for file in files for line in file.read_text().splitlines()]
+    fields = [line for line in lines if re.match(r"[\w/\[\]<=]+ [a-z]", line)]
+    assert len(fields) > 50
+    assert [line for line in fields if "#" not in line] == []

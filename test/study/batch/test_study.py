@@ -1,0 +1,91 @@
+import os
+
+import pandas as pd
+import pytest
+from support.study import contents, write_recording
+
+from vfoa_ros.study.batch.study import study_recordings
+from vfoa_ros.study.batch.workers import run_locally
+
+
+@pytest.fixture
+def study(tmp_path):
+    write_recording(tmp_path / "study/ana/week1", "r" * 20)
+    write_recording(tmp_path / "study/ben/week1", "r" * 10 + "s" * 10)
+    write_recording(tmp_path / "study/ben/week2", "s" * 20)
+    return tmp_path / "study"
+
+
+def statuses(out):
+    table = pd.read_csv(out / "recordings.csv")
+    return dict(zip(table["recording"], table["status"], strict=True))
+
+
+def robot_seconds(out):
+    table = pd.read_csv(out / "measures.csv").query("person == 'child' and target == 'robot'")
+    return dict(zip(table["recording"], table["total_s"], strict=True))
+
+
+def test_a_study_survives_a_bad_recording_and_resumes(vfoa, study):
+    out, bad = study / "results", study / "ben/week2/frames.csv"
+    good = bad.read_text()
+    bad.write_text(good.replace("1.8", "1800"))
+    command = ["analyze", study, "--out", out, "--estimator", "cone"]
+    run = vfoa(*command, "--jobs", 2)
+    assert (run.returncode, "millimetres" in run.stdout, "1 of 3" in run.stderr) == (2, True, True)
+    assert robot_seconds(out) == {"ana_week1": 2.0, "ben_week1": 1.0}
+    assert vfoa("report", out, "--out", study).returncode == 0
+    assert "ben_week2 could not be analysed" in (study / "sessions.html").read_text("utf-8")
+    assert vfoa("demo", "--out", out).returncode == 2
+
+    bad.write_text(good)
+    (study / "ana/week1/scene.yaml").write_text("targets: {robot: {position: [3, 0, 0]}}")
+    before = contents(out / "ben_week1")
+    assert vfoa(*command, "--jobs", 1).returncode == 0
+    assert statuses(out) == {
+        "ana_week1": "analysed",
+        "ben_week1": "skipped",
+        "ben_week2": "analysed",
+    }
+    assert robot_seconds(out) == {"ana_week1": 0.0, "ben_week1": 1.0, "ben_week2": 0.0}
+    assert contents(out / "ben_week1") == before
+    assert "whole study" in vfoa("analyze", study / "ben/week2", "--out", out).stderr
+    assert vfoa("report", out, "--out", study / "sessions.html").returncode == 0
+
+
+def test_a_session_without_readable_data_is_not_passed_over(study):
+    (study / "ben/week1/frames.csv").unlink()
+    (study / "ben/week2/frames.csv").rename(study / "ben/week2/frames.xlsx")
+    (study / "ben/week2/scene.yaml").unlink()
+    (study / "notes").mkdir()
+    found = study_recordings([study], study / "results")
+    assert found == [study / "ana/week1", study / "ben/week1", study / "ben/week2"]
+
+
+def test_a_job_that_kills_its_process_fails_alone():
+    assert dict(run_locally(os.system, ["true", "kill -9 $PPID", "exit 0"], 1)) == {
+        "true": 0,
+        "kill -9 $PPID": None,
+        "exit 0": 0,
+    }
+
+
+def test_a_study_runs_on_a_dask_cluster_and_keeps_namesakes_apart(vfoa, study, tmp_path):
+    from distributed import LocalCluster
+
+    out = tmp_path / "out"
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        local_directory=tmp_path / "dask",
+    ) as cluster:
+        for child in ("ana", "ben"):
+            options = ["--out", out, "--estimator", "cone", "--dask", cluster.scheduler_address]
+            assert vfoa("analyze", study / child, *options).returncode == 0
+    assert robot_seconds(out) == {"ben_week1": 1.0, "ben_week2": 0.0}
+    assert pd.read_csv(out / "week1/fixations.csv")["end_s"][0] == 2.0

@@ -1,0 +1,87 @@
+"""`vfoa analyze` on a live recording's bag, and on a bag of images."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from support.bags import START_NS, header, image, write_bag
+from support.study import PLACES, SCENE_TEXT, person_looking
+from support.videos import marked_picture
+
+from vfoa_ros import api
+from vfoa_ros.study.analysis import analyze_input
+from vfoa_ros.study.results.writer import write_results
+
+
+def record(folder, robot_places):
+    """The child looks at the robot's usual place, and is prompted to at the start."""
+    store = get_typestore(Stores.ROS2_JAZZY)
+    for name in ("Person", "Target", "Snapshot", "Mark"):
+        text = (Path(__file__).parents[3] / "msg" / f"{name}.msg").read_text(encoding="utf-8")
+        store.register(get_types_from_msg(text, f"vfoa_ros/msg/{name}"))
+    point, vector = (store.types[f"geometry_msgs/msg/{name}"] for name in ("Point", "Vector3"))
+
+    def ours(kind, *fields):
+        return store.types[f"vfoa_ros/msg/{kind}"](*fields)
+
+    child = person_looking("child", "r")
+    directions = [vector(*child.gaze)] * 3
+    person = ours("Person", "child", point(*child.position), *directions, 3.0, 3.0, 0.0, 0.0)
+    with Writer(folder / "bag", version=9) as bag:
+        rooms = bag.add_connection("/vfoa/room", "vfoa_ros/msg/Snapshot", typestore=store)
+        marks = bag.add_connection("/vfoa/marks", "vfoa_ros/msg/Mark", typestore=store)
+        mark = ours("Mark", header(START_NS), "prompt", "", "child", "robot")
+        bag.write(marks, START_NS, store.serialize_cdr(mark, marks.msgtype))
+        for frame, place in enumerate(robot_places):
+            stamp = START_NS + frame * 10**8
+            robot = ours("Target", "robot", point(*place), 0.3, 0.3, 0.0)
+            room = ours("Snapshot", header(stamp), [person], [robot], vector(0.0, -1.0, 0.0))
+            bag.write(rooms, stamp, store.serialize_cdr(room, rooms.msgtype))
+    (folder / "scene.yaml").write_text(SCENE_TEXT)
+    return folder
+
+
+def robot_seconds(*arguments):
+    result = api.analyze(*arguments, estimator="cone", causal=True)
+    return result.summary["people"]["child"]["targets"]["robot"]["total_s"]
+
+
+def test_a_target_that_a_controller_moved_stays_as_recorded(tmp_path):
+    folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10 + [PLACES["robot"]] * 10)
+    assert robot_seconds(folder) == robot_seconds(folder / "bag", folder / "scene.yaml") == 1.0
+    result = api.analyze(folder, estimator="cone", causal=True)
+    assert result.prompts["latency_s"].tolist() == [1.0]
+    result.save(folder)
+    assert (folder / "scene.yaml").read_text() == SCENE_TEXT
+    assert robot_seconds(folder / "frames.csv") == 1.0
+
+
+def test_a_corrected_scene_moves_a_misplaced_target(tmp_path):
+    folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10)
+    assert robot_seconds(folder) == 0.0
+    assert any("corrected copy" in text for text in api.analyze(folder).summary["warnings"])
+    assert robot_seconds(folder, {"targets": {"robot": {"position": [0, 0.31, 0.8]}}}) == 1.0
+
+
+def test_a_recording_that_is_analysed_again_still_says_what_made_it(tmp_path):
+    folder = record(tmp_path, [PLACES["robot"]] * 10)
+    live = analyze_input(folder)
+    origin = replace(live.origin, simulated=True, weights={"face.onnx": "0" * 64})
+    write_results(replace(live, origin=origin), folder)
+    summary = api.analyze(folder, estimator="cone").summary
+    assert (summary["recording"]["simulated"], summary["weights"]) == (True, origin.weights)
+
+
+def test_the_overlay_keeps_the_times_of_uneven_frames_of_odd_size(vfoa, weights, tmp_path):
+    times_ms = [0, 40, 60, 200, 233]
+    stamps = [START_NS + time_ms * 10**6 for time_ms in times_ms]
+    images = [("/image", t, image(marked_picture((97, 65)), "bgr8", stamp_ns=t)) for t in stamps]
+    write_bag(tmp_path / "bag", images)
+    assert vfoa("analyze", tmp_path / "bag", "--out", tmp_path / "out", "--overlay").returncode == 0
+    with av.open(str(tmp_path / "out/overlay.mp4")) as overlay:
+        times = [frame.time for frame in overlay.decode(video=0)]
+    assert times == pytest.approx(np.array(times_ms) / 1000)

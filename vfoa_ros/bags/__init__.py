@@ -1,0 +1,1 @@
+"""Reading, recovering and writing rosbags, and decoding their messages without rclpy."""

@@ -1,0 +1,1 @@
+"""Silva's areas of interest."""

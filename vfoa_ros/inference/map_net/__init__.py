@@ -1,0 +1,1 @@
+"""Siegfried and Odobez's network on the feature maps."""

@@ -1,0 +1,1 @@
+"""Sound topics, in and out."""

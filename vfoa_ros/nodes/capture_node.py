@@ -1,0 +1,168 @@
+"""Publishes a camera, or plays a file or the simulator as if it were one."""
+
+import time
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header
+
+from vfoa_ros import msg
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.records import Snapshot
+from vfoa_ros.graph import topics
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, StageNode
+from vfoa_ros.nodes.runtime.convert import snapshot_message, time_message
+from vfoa_ros.nodes.runtime.worker import Worker
+
+if TYPE_CHECKING:  # The simulator needs no image library.
+    from vfoa_ros.core.frame import Frame
+    from vfoa_ros.sources.source import Source
+
+_POSITION = "capture.position"
+_READY_TIMEOUT_S = 15.0
+_MAX_LATE_NS = 50_000_000
+_PERIOD_NS = 33_333_333
+
+
+class CaptureNode(StageNode):
+    uses = ("scene", *CAMERA_PARAMETERS, "frame_id", "loop", "seed", "compress", "record")
+
+    def start(self) -> None:
+        self._source: Source | None = None
+        items = self._open()
+        if (first := next(items, None)) is None:
+            raise InputError(f"{self.options.source} has no frames. Check the file.")
+        self._items = chain([first], items)
+        self._first_ns = first.stamp_ns
+        self._position_ns = int(self.state.read(_POSITION) or 0)
+        if isinstance(first, Snapshot):
+            self._features = self.create_publisher(msg.Snapshot, topics.GAZES, qos.FRAMES)
+            self._camera = None
+        else:
+            from vfoa_ros.nodes.camera.output import CameraOutput
+
+            self._camera = CameraOutput(self, first)
+        self._sound = None
+        if self.scene.voices and self._camera and Path(self.options.source).expanduser().is_file():
+            from vfoa_ros.nodes.audio.output import SoundOutput
+
+            self._sound = SoundOutput(self, Path(self.options.source).expanduser())
+        self._clock_output = None
+        if self.get_parameter("use_sim_time").value:
+            self._clock_output = self.create_publisher(Clock, "/clock", qos.FRAMES)
+        self._worker = Worker(self._work)
+        self._worker.start()
+
+    def tick(self) -> None:
+        self._worker.check()
+        while self._source is not None and self._source.warnings:
+            self.report_problem("source", self._source.warnings.pop())
+
+    def each_second(self) -> None:
+        self.remember(_POSITION, str(self._position_ns))
+
+    def stop(self) -> None:
+        self._worker.stopping.set()
+        if self._source is not None:
+            self._source.close()
+        self._worker.stop()
+
+    def _open(self) -> "Iterator[Frame | Snapshot]":
+        options = self.options
+        if options.source == "sim":
+            from vfoa_ros.simulation.session import live_snapshots
+
+            return live_snapshots(self.scene, options.seed)
+        from vfoa_ros.sources.opening import open_source
+        from vfoa_ros.sources.rosbag.features import read_feature_bag
+
+        if topics.replays_features(options):
+            return read_feature_bag(Path(options.source).expanduser()).snapshots
+        chosen = topics.chosen_topics(options)
+        self._source = open_source(options.source, self.scene, options.hfov_deg or None, chosen)
+        return iter(self._source)
+
+    def _work(self) -> None:
+        stopping = self._worker.stopping
+        if self._source is not None and self._source.live:
+            for frame in self._items:
+                self._publish(frame, frame.stamp_ns)
+            if not stopping.is_set():
+                raise InputError(f"{self.options.source} has stopped. Check its cable.")
+            return
+        self._wait_for_graph()
+        try:
+            self._play(self._items)
+            while self.options.loop and not stopping.is_set():
+                self._position_ns = 0
+                self._play(self._open())
+        except InputError:
+            self.state.write("finished", "yes")  # A restart would fail at the same place.
+            raise
+        # Time for the last frames to pass through the graph.
+        if not stopping.wait(0.5):
+            self.get_logger().info(f"{self.options.source} has ended.")
+            self.state.write("finished", "yes")
+            self.finished = True
+
+    def _wait_for_graph(self) -> None:
+        """A file can wait, so that its first frames are not lost while the models load."""
+        deadline_s = time.monotonic() + _READY_TIMEOUT_S
+        while not self._is_graph_ready() and time.monotonic() < deadline_s:
+            if self._worker.stopping.wait(0.05):
+                return
+        self._worker.stopping.wait(0.15)  # The other nodes find each other a moment later.
+
+    def _is_graph_ready(self) -> bool:
+        readers = {
+            "speech": topics.GAZES,
+            "maps": topics.GAZES,
+            "inference": topics.ROOM,
+            "attention": topics.FOCUS,
+        }
+        if self._camera is not None:
+            readers |= {"head_pose": topics.SKELETONS, "gaze": topics.HEAD_POSES}
+        if self.options.record:
+            readers["recorder"] = topics.ROOM_HISTORY
+        return (self._camera is None or self._camera.is_heard) and all(
+            f"vfoa_{node}" in {i.node_name for i in self.get_subscriptions_info_by_topic(topic)}
+            for node, topic in readers.items()
+        )
+
+    def _play(self, items: "Iterator[Frame | Snapshot]") -> None:
+        """At the file's own pace, from where a restart broke it off."""
+        start_ns = None
+        for item in items:
+            position_ns = item.stamp_ns - self._first_ns
+            if position_ns < self._position_ns:
+                continue
+            now_ns = time.monotonic_ns()
+            # After a hold-up the schedule slips, instead of catching up in a burst.
+            if start_ns is None or now_ns - start_ns - position_ns > _MAX_LATE_NS:
+                start_ns = now_ns - position_ns
+                wall_start_ns = time.time_ns() - position_ns
+            if self._worker.stopping.wait((start_ns + position_ns - now_ns) / 1e9):
+                return
+            self._position_ns = position_ns
+            # The time that it is due, so that the spacing stays exactly the file's.
+            stamp_ns = wall_start_ns + position_ns
+            if self._clock_output is not None:
+                # Zero means "no time yet" to ROS, and a video's stamps start there.
+                stamp_ns = item.stamp_ns + (0 if self._first_ns else 10**9)
+                self._clock_output.publish(Clock(clock=time_message(stamp_ns)))
+            if self._sound is not None:
+                self._sound.publish_until(item.stamp_ns, stamp_ns)
+            self._publish(item, stamp_ns)
+        self._worker.stopping.wait(_PERIOD_NS / 1e9)
+
+    def _publish(self, item: "Frame | Snapshot", stamp_ns: int) -> None:
+        header = Header(stamp=time_message(stamp_ns), frame_id=self.options.frame_id)
+        if isinstance(item, Snapshot):
+            self._features.publish(snapshot_message(header, item))
+        elif self._camera is not None:
+            self._camera.publish(header, item)
+        self.frame_done(header)

@@ -1,0 +1,1 @@
+"""The topics, services and actions that a robot's controller uses."""

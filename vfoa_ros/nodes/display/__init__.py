@@ -1,0 +1,1 @@
+"""The results in the forms that other tools show."""

@@ -1,0 +1,44 @@
+"""The camera's image with the results drawn on it. It runs only when the user asks for it."""
+
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+from sensor_msgs.msg import Image
+
+from vfoa_ros.core.records import Snapshot
+from vfoa_ros.graph import topics
+from vfoa_ros.nodes.camera.input import CameraInput, PairedImages
+from vfoa_ros.nodes.display.results_input import ResultsInput
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, StageNode
+from vfoa_ros.nodes.runtime.convert import image_message
+from vfoa_ros.perception.overlay import draw_overlay
+from vfoa_ros.perception.pixels import unmirrored
+
+_IMAGES_KEPT = 10
+
+
+class OverlayNode(StageNode):
+    uses = ("scene", *CAMERA_PARAMETERS)
+
+    def start(self) -> None:
+        self._captures: deque[PairedImages] = deque(maxlen=_IMAGES_KEPT)
+        self._output = self.create_publisher(Image, topics.OVERLAY, qos.IMAGES)
+        names = replace(topics.camera_topics(self.options), depth="")
+        hfov_deg = self.options.hfov_deg or self.scene.camera.hfov_deg
+        self._camera = CameraInput(self, names, hfov_deg, self._captures.append)
+        ResultsInput(self, self._on_frame)
+
+    def tick(self) -> None:
+        self._camera.tick()
+
+    def _on_frame(self, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> None:
+        capture = next((c for c in self._captures if c.color.header.stamp == header.stamp), None)
+        if capture is None or not self._output.get_subscription_count():
+            return
+        frame = self._camera.frame_of(capture, snapshot.stamp_ns)
+        frame = unmirrored(frame) if self.scene.camera.mirrored else frame
+        picture = draw_overlay(frame.color, frame.camera, snapshot, fixations)
+        self._output.publish(image_message(header, picture, "bgr8"))
+        self.frame_done(header)

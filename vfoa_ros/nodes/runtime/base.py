@@ -1,0 +1,172 @@
+"""What all our nodes share: parameters, a steady tick, diagnostics and care with bad messages."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
+from vfoa_ros.graph.state import StateFolder
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.health import Health
+from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
+
+if TYPE_CHECKING:
+    from vfoa_ros.core.scene import Scene
+
+TICK_S = 0.25
+# With one tick on top, a controller knows within a second that results have stopped.
+STALLED_S = 0.6
+MODEL_PARAMETERS = ("model_set", "gaze_backend", "gaze_model", "provider")
+CAMERA_PARAMETERS = ("source", "color_topic", "depth_topic", "info_topic", "hfov_deg")
+_TICKS_PER_REPORT = 4
+_SAME_CLOCK_NS = 500_000_000
+_REPEAT_WARNING_S = 10.0
+
+
+class StageNode(Node):
+    uses: ClassVar[tuple[str, ...]] = ()
+    """The options that this node declares as parameters."""
+    linger_s: ClassVar[float] = 0.0
+
+    def __init__(self, name: str, state: StateFolder, options: GraphOptions | None = None) -> None:
+        super().__init__(f"vfoa_{name}")
+        self.state = state
+        self.options = options or parse_options({key: self._declare(key) for key in self.uses})
+        self.health = Health(self.get_fully_qualified_name())
+        self.finished = False
+        """Set to end the process."""
+        self._stamps = RisingStamps()
+        self.stage_offset_ns = 0
+        """Stage time less capture time: zero unless the camera's clock has stepped."""
+        # The newest frame's stage time and arrival.
+        self._newest: tuple[int, float] | None = None
+        self._warned_s: dict[str, float] = {}
+        self._ticks = 0
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.FRAMES)
+        # Steady, so that it goes on while a bag's clock is paused.
+        self.create_timer(TICK_S, self._on_tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def start(self) -> None:
+        """Load the stage, then subscribe: a subscription tells capture that the node is ready."""
+        raise NotImplementedError
+
+    def tick(self) -> None:
+        """Runs four times a second, whether frames come or not."""
+
+    def each_second(self) -> None:
+        """Runs before each report on /diagnostics."""
+
+    def on_shutdown(self) -> None:
+        """Runs when the node is told to stop, which then spins on for `linger_s`."""
+
+    def stop(self) -> None:
+        """Runs once at the very end, after an error too."""
+
+    @cached_property
+    def scene(self) -> "Scene":
+        # Imported here, so that each node starts with no more than it needs.
+        from vfoa_ros.core.scene import Scene
+
+        if (checked := self.state.read("scene.json")) is not None:
+            return Scene.model_validate_json(checked)
+        from vfoa_ros.core.scene_file import load_scene
+
+        return load_scene(optional_path(self.options.scene))
+
+    def subscribe(
+        self,
+        message_type: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        profile: Any = qos.FRAMES,
+        **settings: Any,
+    ) -> Any:
+        """A subscription that reports a malformed message and goes on."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except ValueError as error:
+                self.reject(topic, error)
+
+        return self.create_subscription(message_type, topic, guarded, profile, **settings)
+
+    def serve(self, service_type: Any, name: str, act: Callable[[Any], None]) -> None:
+        """A service whose answer is success, or the message of the error that `act` raises."""
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                act(request)
+                response.success = True
+            except ValueError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(service_type, name, answer)
+
+    def remember(self, name: str, text: str) -> None:
+        """Keep something for after a restart. A full disk must not stop the results."""
+        try:
+            self.state.write(name, text)
+        except OSError as error:
+            self.report_problem(
+                "state", f"A restart would lose its state: {error}. Free some space."
+            )
+
+    def reject(self, topic: str, error: ValueError) -> None:
+        self.health.counts["bad_messages"] += 1
+        self.report_problem(
+            topic, f"A message on {self.resolve_topic_name(topic)} was left out: {error}"
+        )
+
+    def report_problem(self, kind: str, text: str, is_error: bool = False) -> None:
+        """Show a problem on /diagnostics, and now and then in the log."""
+        self.health.problem(kind, text, is_error)
+        if time.monotonic() - self._warned_s.get(kind, -_REPEAT_WARNING_S) >= _REPEAT_WARNING_S:
+            self._warned_s[kind] = time.monotonic()
+            if is_error:
+                self.get_logger().error(text)
+            else:
+                self.get_logger().warning(text)
+
+    def stage_time(self, message: Any) -> int:
+        """A frame's stamp, made to rise even where the camera's does not. Call once a frame."""
+        stamp = stamp_ns(message)
+        stage_ns = self._stamps.next(stamp, time.monotonic_ns())
+        self.stage_offset_ns, self._newest = stage_ns - stamp, (stage_ns, time.monotonic())
+        return stage_ns
+
+    def stage_now(self) -> int | None:
+        """The present on `stage_time`'s scale, for what has no stamp. None before any frame."""
+        if self._newest is None:
+            return None
+        stage_ns, arrival_s = self._newest
+        waited_ns = round((time.monotonic() - arrival_s) * 1e9)
+        age_ns: int = self.get_clock().now().nanoseconds - (stage_ns - self.stage_offset_ns)
+        # The camera may keep another time than this machine.
+        return stage_ns + (age_ns if 0 <= age_ns < waited_ns + _SAME_CLOCK_NS else waited_ns)
+
+    def frame_done(self, header: Any) -> None:
+        captured_ns = header.stamp.sec * 10**9 + header.stamp.nanosec
+        self.health.frame_done((self.get_clock().now().nanoseconds - captured_ns) / 1e6)
+
+    def _declare(self, key: str) -> Any:
+        described = ParameterDescriptor(
+            description=DESCRIPTIONS[key], read_only=True, dynamic_typing=True
+        )
+        return self.declare_parameter(key, getattr(GraphOptions, key), described).value
+
+    def _on_tick(self) -> None:
+        self.tick()
+        self._ticks += 1
+        if self._ticks % _TICKS_PER_REPORT == 0:
+            self.each_second()
+            header = Header(stamp=self.get_clock().now().to_msg())
+            self._diagnostics.publish(DiagnosticArray(header=header, status=[self.health.report()]))

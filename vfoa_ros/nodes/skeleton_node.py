@@ -1,0 +1,75 @@
+"""Camera images to named people in 3D, each with a crop of the face."""
+
+import threading
+from typing import Any
+
+from vfoa_ros import msg, srv
+from vfoa_ros.graph import topics
+from vfoa_ros.nodes.camera.frame_gate import FrameGate
+from vfoa_ros.nodes.camera.input import CameraInput, PairedImages
+from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, MODEL_PARAMETERS, TICK_S, StageNode
+from vfoa_ros.nodes.runtime.convert import tracks_message
+from vfoa_ros.nodes.runtime.worker import Worker
+from vfoa_ros.perception.skeleton import SkeletonStage
+from vfoa_ros.sources.stamps import stamp_ns
+
+_STATE = "skeleton.json"
+
+
+class SkeletonNode(StageNode):
+    uses = ("scene", *CAMERA_PARAMETERS, *MODEL_PARAMETERS)
+
+    def start(self) -> None:
+        self._stage = SkeletonStage(self.scene, self.options.perception)
+        if (saved := self.state.read(_STATE)) is not None:
+            self._stage.restore_state(saved)
+        self._stage_lock = threading.Lock()
+        self._gate: FrameGate[PairedImages] = FrameGate()
+        self._output = self.create_publisher(msg.Tracks, topics.SKELETONS, qos.FRAMES)
+        self.serve(srv.SwapRoles, "vfoa/swap_roles", self._swap)
+        self.subscribe(msg.Snapshot, topics.GAZES, lambda m: self._gate.answered(stamp_ns(m)))
+        self._names = topics.camera_topics(self.options)
+        hfov_deg = self.options.hfov_deg or self.scene.camera.hfov_deg
+        self._camera = CameraInput(self, self._names, hfov_deg, self._gate.put)
+        self._worker = Worker(self._work)
+        self._worker.start()
+
+    def tick(self) -> None:
+        self._worker.check()
+        self._camera.tick()
+        self.health.counts["dropped_frames"] = self._gate.dropped
+
+    def each_second(self) -> None:
+        with self._stage_lock:
+            self.remember(_STATE, self._stage.save_state())
+
+    def stop(self) -> None:
+        self._worker.stop()
+
+    def _work(self) -> None:
+        while not self._worker.stopping.is_set():
+            if (capture := self._gate.take(TICK_S)) is not None:
+                try:
+                    self._process(capture)
+                except ValueError as error:
+                    self.reject(self._names.color, error)
+
+    def _process(self, capture: PairedImages) -> None:
+        header = capture.color.header
+        if not stamp_ns(capture.color):
+            header.stamp = self.get_clock().now().to_msg()  # Some publishers never stamp.
+        frame = self._camera.frame_of(capture, self.stage_time(capture.color))
+        with self._stage_lock:
+            tracks = self._stage.process(frame)
+        self._gate.sent(stamp_ns(capture.color))
+        self._output.publish(
+            tracks_message(header, tracks, frame.camera.width, frame.camera.height)
+        )
+        self.health.counts["frames_without_depth"] += frame.depth is None
+        self.frame_done(header)
+
+    def _swap(self, request: Any) -> None:
+        with self._stage_lock:
+            self._stage.swap(request.first, request.second)
+        self.each_second()

@@ -1,0 +1,1 @@
+"""The local pages, and their one server."""

@@ -1,0 +1,1 @@
+"""Finding heads and faces in an image."""

@@ -1,0 +1,1 @@
+"""What the head pose and gaze stages share about a face crop."""

@@ -1,1 +1,0 @@
-"""Finding faces, and cutting them out for the later stages."""

@@ -1,0 +1,41 @@
+"""Undoing the networks' under-rotation.
+
+`benchmarks/perception_fit.py` fits these numbers on Pointing'04 (Gourier, Hall and Crowley, 2004).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Vector
+from vfoa_ros.perception.face.angles import facing, turn_and_lift_deg
+
+# On sharp video a full profile already reads as about 90°, so there the correction has faded.
+_PROFILE_DEG = 95.0
+_LIFT_SCALE_DEG = 12.0
+
+
+@dataclass(frozen=True)
+class HeadCorrection:
+    """Both corrections are bounded, so a pose outside the fitted range keeps its own size."""
+
+    turns_read_deg: tuple[float, ...]
+    turns_deg: tuple[float, ...]
+    """The true turns behind those readings."""
+    lift_gain_deg: float
+    """The most that is added to a nod."""
+    lift_offset_deg: float
+
+    def apply(self, forward: Vector) -> Vector:
+        turn, lift = turn_and_lift_deg(forward)
+        read, true = (0, *self.turns_read_deg, 90, 180), (0, *self.turns_deg, _PROFILE_DEG, 180)
+        size = np.interp(abs(turn), read, true)
+        lift += self.lift_offset_deg + self.lift_gain_deg * math.tanh(lift / _LIFT_SCALE_DEG)
+        return facing(math.copysign(size, turn), min(max(lift, -89.0), 89.0))
+
+
+CORRECTIONS = {
+    "default": HeadCorrection((25, 45, 60), (31.3, 56.0, 82.0), 11.6, 5.3),
+    "mediapipe": HeadCorrection((25, 40, 52), (30.3, 56.0, 82.0), 12.7, 4.0),
+}

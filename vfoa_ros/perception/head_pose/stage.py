@@ -1,0 +1,74 @@
+"""The head pose stage: where each face points."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array, Vector, camera_from_ray
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.core.tracks import Face, Track, Tracks
+from vfoa_ros.perception.face.angles import head_rotation
+from vfoa_ros.perception.face.change import ChangeWatch
+from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, gray, usable_face
+from vfoa_ros.perception.head_pose.correction import CORRECTIONS
+from vfoa_ros.perception.head_pose.from_behind import BEHIND_ERROR_DEG, direction_from_behind
+from vfoa_ros.perception.head_pose.networks import HeadReading, create_head_network
+
+_CHANGE_THRESHOLD = 0.18
+_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 9.0, 12.0
+
+
+@dataclass
+class _Head:
+    """The latest look at one person's head."""
+
+    watch: ChangeWatch = field(default_factory=lambda: ChangeWatch(_CHANGE_THRESHOLD))
+    ray_from_head: Array = field(default_factory=lambda: np.eye(3))
+    error_deg: float = 0.0
+    reading: HeadReading | None = None
+
+
+class HeadPoseStage:
+    """Fills `Person.head`, `Person.head_error_deg` and `Track.camera_from_head`."""
+
+    def __init__(self, settings: PerceptionSettings) -> None:
+        self._network = create_head_network(settings)
+        self._correction = CORRECTIONS[settings.model_set]
+        self._heads: dict[str, _Head] = {}
+
+    def process(self, tracks: Tracks) -> Tracks:
+        known, self._heads = self._heads, {}
+        posed = []
+        for track in tracks.tracks:
+            name, position = track.person.name, track.person.position
+            if position is not None and (face := usable_face(track)):
+                head = self._heads[name] = known.get(name) or _Head()
+                self._update(head, face, tracks.stamp_ns)
+                rotation = camera_from_ray(position) @ head.ray_from_head
+                posed.append(_with_head(track, rotation, head.error_deg))
+            else:
+                posed.append(_without_face(track, tracks.up))
+        return replace(tracks, tracks=tuple(posed))
+
+    def _update(self, head: _Head, face: Face, stamp_ns: int) -> None:
+        picture = gray(cut_patch(face.crop, box_centre(face), 0.8 * box_side(face), 20))
+        if not head.watch.is_due(picture, stamp_ns):
+            return
+        reading = head.reading = self._network.read(face, stamp_ns, head.reading)
+        forward = self._correction.apply(reading.forward)
+        head.ray_from_head = head_rotation(forward, reading.down)
+        usual = np.interp(forward[2], (-1, 0), (_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG))
+        head.error_deg = math.hypot(usual, reading.doubt_deg)
+
+
+def _without_face(track: Track, up: Vector) -> Track:
+    forward = direction_from_behind(track)
+    if forward is None:
+        return track
+    return _with_head(track, head_rotation(forward, -up), BEHIND_ERROR_DEG)
+
+
+def _with_head(track: Track, camera_from_head: Array, error_deg: float) -> Track:
+    person = replace(track.person, head=-camera_from_head[:, 2], head_error_deg=error_deg)
+    return replace(track, person=person, camera_from_head=camera_from_head)

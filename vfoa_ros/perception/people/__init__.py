@@ -1,1 +1,0 @@
-"""Who is who: following people from frame to frame, and naming them."""

@@ -1,0 +1,1 @@
+"""Keeping each person's track and name from frame to frame."""

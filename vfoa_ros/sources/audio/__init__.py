@@ -1,0 +1,1 @@
+"""Sound from a file, a topic or a microphone."""

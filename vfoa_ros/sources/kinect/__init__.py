@@ -1,0 +1,1 @@
+"""The Azure Kinect: the device, its recordings and its depth."""

@@ -1,0 +1,1 @@
+"""Frames and recorded features from a rosbag."""

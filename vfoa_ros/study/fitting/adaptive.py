@@ -1,0 +1,148 @@
+"""Training the adaptive estimator's correction networks."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.core.timeline import Indices
+from vfoa_ros.inference.adaptive.beliefs import Belief, CausalBeliefs, offline_beliefs
+from vfoa_ros.inference.adaptive.correction import (
+    MOST_TARGETS,
+    AdaptiveParameters,
+    Network,
+    known_columns,
+    limited,
+    log_odds,
+    shares,
+)
+from vfoa_ros.inference.adaptive.cues import cue_count
+from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, Review
+from vfoa_ros.inference.estimator import seen_views
+from vfoa_ros.study.fitting.examples import Example
+
+_UNITS, _STEPS, _BATCH = 48, 700, 256
+_RATE, _DECAY = 0.005, 0.03
+_HABIT_NOISE = 0.7
+"""A habit is all but constant in a recording. Blurring it stops the network from memorising who."""
+_BALANCE = 0.3
+"""The exponent by which rare labels are drawn more often, so that they are not written off."""
+_LEAST_SCALE, _LEAST_HABIT_SCALE = 0.005, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class _Frames:
+    """An example's rows as the estimator sees them, in the columns of the example's view."""
+
+    probabilities: Array
+    inputs: Array
+
+
+class AdaptiveFitter:
+    """Self-calibration needs no labels, so it runs once, however many folds follow."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        counts = Counter(name for example in examples for name in example.truth)
+        del counts[ELSEWHERE]
+        self.targets = tuple(name for name, _ in counts.most_common(MOST_TARGETS))
+        self._frames: dict[tuple[Example, bool], _Frames] = {}
+
+    def fit(self, examples: Sequence[Example], roles: tuple[str, ...] | None) -> AdaptiveParameters:
+        return AdaptiveParameters(
+            people=roles,
+            targets=self.targets,
+            causal=self._network(examples, causal=True),
+            offline=self._network(examples, causal=False),
+        )
+
+    def predict(self, parameters: AdaptiveParameters, example: Example, causal: bool) -> Array:
+        """What `Adaptive(parameters).run` gives for the example's rows."""
+        frames = self.frames(example, causal)
+        correction = parameters.correction(example.person, causal)
+        if correction is None:
+            return frames.probabilities
+        return correction.apply(example.view.names, frames.probabilities, frames.inputs)
+
+    def frames(self, example: Example, causal: bool) -> _Frames:
+        if (example, causal) not in self._frames:
+            self._frames[example, causal] = _at_rows(example, self._beliefs(example, causal))
+        return self._frames[example, causal]
+
+    def _beliefs(self, example: Example, causal: bool) -> Iterable[Belief]:
+        timeline, person = example.timeline, example.person
+        if causal:
+            evidence = map(EvidenceFilter().feed, seen_views(timeline, person))
+            return map(CausalBeliefs(self.targets).feed, evidence)
+        return offline_beliefs(Review(lambda: seen_views(timeline, person)), self.targets)
+
+    def _network(self, examples: Sequence[Example], causal: bool) -> Network | None:
+        parts = []
+        for example in examples:
+            frames = self.frames(example, causal)
+            slots, columns = known_columns(self.targets, example.view.names)
+            before = np.zeros((len(example.rows), len(self.targets) + 1))
+            before[:, slots] = frames.probabilities[:, columns]
+            slot_of = np.full(len(example.view.names) + 1, -1)
+            slot_of[columns] = slots
+            truth = slot_of[example.focus]
+            parts.append([array[truth >= 0] for array in (frames.inputs, before, truth)])
+        inputs, before, truth = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        return _train(inputs, before, truth, cue_count(len(self.targets))) if len(truth) else None
+
+
+def _at_rows(example: Example, beliefs: Iterable[Belief]) -> _Frames:
+    names = (*example.view.names, ELSEWHERE)
+    probabilities = np.zeros((len(example.rows), len(names)))
+    inputs, start = [], 0
+    for belief in beliefs:
+        assert belief.inputs is not None
+        rows = example.seen_rows - start
+        inside = (rows >= 0) & (rows < len(belief.inputs))
+        for column, name in enumerate((*belief.names, ELSEWHERE)):
+            if name in names:
+                probabilities[inside, names.index(name)] = belief.probabilities[
+                    rows[inside], column
+                ]
+        inputs.append(belief.inputs[rows[inside]].astype(np.float32))
+        start += len(belief.inputs)
+    return _Frames(probabilities, np.concatenate(inputs))
+
+
+def _train(inputs: Array, before: Array, truth: Indices, habits: int) -> Network:
+    """Adam on the cross-entropy, starting from the network that changes nothing."""
+    rng = np.random.default_rng(0)
+    mean, scale = inputs.mean(axis=0), inputs.std(axis=0) + _LEAST_SCALE
+    scale[-habits:] = np.maximum(scale[-habits:], _LEAST_HABIT_SCALE)
+    standard, odds = limited((inputs - mean) / scale), log_odds(before)
+    chance = np.bincount(truth)[truth] ** -_BALANCE
+    batches = rng.choice(len(truth), (_STEPS, _BATCH), p=chance / chance.sum())
+
+    count = inputs.shape[1]
+    hidden = (rng.standard_normal((count + 1, _UNITS)) / np.sqrt(count)).astype(np.float32)
+    output, trust = np.zeros((_UNITS + 1, before.shape[1])), np.ones(1)
+    weights = (hidden, output, trust)
+    moments = [np.zeros((2, *weight.shape), dtype=weight.dtype) for weight in weights]
+    for step, rows in enumerate(batches):
+        x = standard[rows]
+        x[:, -habits:] += _HABIT_NOISE * rng.standard_normal((_BATCH, habits), dtype=np.float32)
+        units = np.maximum(x @ hidden[:-1] + hidden[-1], 0)
+        error = shares(units @ output[:-1] + output[-1] + trust * odds[rows], before[rows] > 0)
+        error[np.arange(_BATCH), truth[rows]] -= 1
+        error /= _BATCH
+        inner = (error @ output[:-1].T * (units > 0)).astype(np.float32)
+        gradients = (
+            np.vstack([x.T @ inner + _DECAY * hidden[:-1], inner.sum(axis=0)]),
+            np.vstack([units.T @ error + _DECAY * output[:-1], error.sum(axis=0)]),
+            (error * odds[rows]).sum(),
+        )
+        for weight, (first, second), gradient in zip(weights, moments, gradients, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            size = np.sqrt(second / (1 - 0.99 ** (step + 1))) + 1e-8
+            weight -= _RATE * (1 - step / _STEPS) * first / size
+
+    numbers = {"mean": mean, "scale": scale, "hidden": hidden, "output": output, "trust": trust[0]}
+    return Network(**{key: np.round(x.astype(float), 5).tolist() for key, x in numbers.items()})

@@ -1,0 +1,1 @@
+"""Finding a recording's files, and reading them into a timeline."""

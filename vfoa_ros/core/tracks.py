@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import CAMERA_UP, Array, Vector
-from vfoa_ros.core.records import Person
+from vfoa_ros.core.records import Person, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +25,40 @@ class Face:
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class HeadCrop:
+    crop: NDArray[np.uint8]
+    """BGR, square, centred on the head, not rotated."""
+    box: Array
+    """The head's box, hair included, in the crop's pixels: left, top, width, height."""
+    window: Array
+    """Where the crop lies in the image's pixels: left, top, side."""
+    focal_px: float
+    """The focal length in the crop's pixels."""
+    body: Array | None = None
+    """The person's box in the image's pixels: left, top, width, height."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrackedPerson:
     person: Person
     face: Face | None = None
     keypoints: Array | None = None
     """BlazePose's 33 points as (u, v, visibility), in the image's pixels."""
     camera_from_head: Array | None = None
     """The head's rotation, roll included. It is the identity when the head faces (0, 0, -1)."""
+    head: HeadCrop | None = None
+    """Set for a head whose face does not show."""
+
+
+Track = TrackedPerson
 
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
     stamp_ns: int
-    tracks: tuple[Track, ...] = ()
+    tracks: tuple[TrackedPerson, ...] = ()
     up: Vector = field(default_factory=lambda: CAMERA_UP)
+    targets: tuple[Target, ...] = ()
+    """Things that perception placed in this frame."""
+    alerts: tuple[str, ...] = ()
+    """Problems that perception noticed in this frame, one line each."""

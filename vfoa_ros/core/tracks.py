@@ -22,6 +22,11 @@ class Face:
     focal_px: float
     """The focal length in the crop's pixels."""
     score: float
+    roll: float = 0.0
+    """Radians, clockwise in the image, by which the window is turned about its centre.
+
+    The crop's x axis points along (cos, sin) in the image. It is 0 unless the head lies far over.
+    """
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,10 @@
     loop: false
     # Chooses the simulated session.
     seed: 0
+    # The share of prompts that the simulated child responds to.
+    response_rate: 0.8
+    # The simulated child's usual delay in responding, in seconds.
+    response_delay_s: 1.0
     # Let capture compress its images, for a slow network.
     compress: false
     # default, or mediapipe for Apache-2.0 weights only.
@@ -39,6 +43,12 @@
     record: ""
     # Also record the camera's images.
     record_images: false
+    # Also record a compact video, for `vfoa review`.
+    record_video: false
+    # Serve the operator's page on this machine.
+    console: false
+    # The console's port. 0 takes a free one.
+    console_port: 0
     # Publish the camera's image with the results drawn on it.
     overlay: false
     # localhost, or subnet to reach other machines.

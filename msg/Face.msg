@@ -7,3 +7,4 @@ float64[10] landmarks  # u, v of the eyes, nose tip and mouth corners; crop pixe
 float64[3] window      # where the crop lies: left, top, side; image pixels
 float64 focal_px       # the focal length; crop pixels
 float64 score          # the detector's confidence, 0 to 1
+float64 roll           # how far the window is turned about its centre; radians, clockwise

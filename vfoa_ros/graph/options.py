@@ -32,6 +32,12 @@ class GraphOptions:
     frame_id: str = _option("vfoa_camera", "The optical frame's name in what capture publishes.")
     loop: bool = _option(False, "Play a file again and again, instead of stopping at its end.")
     seed: int = _option(0, "Chooses the simulated session.")
+    response_rate: float = _option(
+        0.8, "The share of prompts that the simulated child responds to."
+    )
+    response_delay_s: float = _option(
+        1.0, "The simulated child's usual delay in responding, in seconds."
+    )
     compress: bool = _option(False, "Let capture compress its images, for a slow network.")
     model_set: str = _option("default", "default, or mediapipe for Apache-2.0 weights only.")
     gaze_backend: str = _option("eye_patch", "eye_patch, gaze360, gazenet, l2cs or mobilegaze.")
@@ -41,6 +47,9 @@ class GraphOptions:
     fitted: str = _option("", "A file from `vfoa fit` or `vfoa train`.")
     record: str = _option("", "A new folder for a bag of features and results, and a report.")
     record_images: bool = _option(False, "Also record the camera's images.")
+    record_video: bool = _option(False, "Also record a compact video, for `vfoa review`.")
+    console: bool = _option(False, "Serve the operator's page on this machine.")
+    console_port: int = _option(0, "The console's port. 0 takes a free one.")
     overlay: bool = _option(False, "Publish the camera's image with the results drawn on it.")
     network: str = _option("localhost", "localhost, or subnet to reach other machines.")
     namespace: str = _option("", "A prefix for every node and /vfoa topic.")

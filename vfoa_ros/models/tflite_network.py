@@ -12,15 +12,22 @@ from vfoa_ros.models.runtime import open_tflite
 class TfliteNetwork:
     """Takes one BGR picture, and gives the outputs for it without their batch dimension."""
 
-    def __init__(self, model: Path | bytes, black: float) -> None:
-        """The network wants RGB values that run from `black` to one."""
+    def __init__(
+        self, model: Path | bytes, black: float = 0, white: float = 1, rgb: bool = True
+    ) -> None:
+        """The network wants values from `black` to `white`, in the order RGB or else BGR."""
         self._interpreter = open_tflite(model)
-        self._black = black
-        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
+        self._black, self._gain, self._rgb = black, np.float32((white - black) / 255), rgb
+        picture = self._interpreter.get_input_details()[0]
+        self.height, self.width = map(int, picture["shape"][1:3])
+        self._input = self._interpreter.tensor(picture["index"])
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
     def __call__(self, picture: NDArray[np.uint8]) -> list[NDArray[np.float32]]:
-        rgb = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
-        self._input()[0] = rgb * np.float32((1 - self._black) / 255) + np.float32(self._black)
+        pixels = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB) if self._rgb else picture
+        np.multiply(pixels, self._gain, out=self._input()[0])
+        if self._black:
+            self._input()[0] += np.float32(self._black)
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        outputs = (self._interpreter.get_tensor(index) for index in self._outputs)
+        return [output[0] if len(output) == 1 else output for output in outputs]

@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from vfoa_ros.core.geometry import Array, Vector, cross, unit
 from vfoa_ros.core.tracks import Face
-from vfoa_ros.models.runtime import open_tflite
 from vfoa_ros.models.store import weights_path
+from vfoa_ros.models.tflite_network import TfliteNetwork
 from vfoa_ros.perception.face.patches import (
     box_centre,
     box_side,
@@ -75,26 +74,16 @@ def lid_opening(points: Array) -> float:
     return math.dist(points[2], points[3]) / max(math.dist(points[0], points[1]), 1e-6)
 
 
-class _LandmarkNetwork:
-    def __init__(self, file_name: str) -> None:
-        self._interpreter = open_tflite(weights_path(file_name))
-        picture = self._interpreter.get_input_details()[0]
-        self._input, self._size = picture["index"], int(picture["shape"][1])
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-
-    def _run(
-        self, crop: Image, centre: Array, extent: float, roll: float, mirrored: bool
-    ) -> tuple[list[Array], Array]:
-        """The flat outputs, and the map (2, 3) from the network's positions to the crop's."""
-        patch = cut_patch(crop, centre, extent, self._size, roll)
-        rgb = cv2.cvtColor(flipped(patch) if mirrored else patch, cv2.COLOR_BGR2RGB)
-        self._interpreter.set_tensor(self._input, rgb[None] * np.float32(1 / 255))
-        self._interpreter.invoke()
-        extents = np.array([-extent if mirrored else extent, extent])
-        warp = crop_from_patch(centre, extents, self._size, roll)
-        # The networks count from the corner of the first pixel.
-        warp[:, 2] -= (warp[:, 0] + warp[:, 1]) / 2
-        return [self._interpreter.get_tensor(index).ravel() for index in self._outputs], warp
+def _run(
+    network: TfliteNetwork, crop: Image, centre: Array, extent: float, roll: float, mirrored: bool
+) -> tuple[list[Array], Array]:
+    """The flat outputs, and the map (2, 3) from the network's positions to the crop's."""
+    patch = cut_patch(crop, centre, extent, network.width, roll)
+    extents = np.array([-extent if mirrored else extent, extent])
+    warp = crop_from_patch(centre, extents, network.width, roll)
+    # The networks count from the corner of the first pixel.
+    warp[:, 2] -= (warp[:, 0] + warp[:, 1]) / 2
+    return [out.ravel() for out in network(flipped(patch) if mirrored else patch)], warp
 
 
 def _in_crop(flat: Array, warp: Array) -> Array:
@@ -103,9 +92,9 @@ def _in_crop(flat: Array, warp: Array) -> Array:
     return np.column_stack([points[:, :2] @ warp[:, :2].T + warp[:, 2], depth])
 
 
-class MeshNetwork(_LandmarkNetwork):
+class MeshNetwork:
     def __init__(self) -> None:
-        super().__init__("face_landmark.tflite")
+        self._network = TfliteNetwork(weights_path("face_landmark.tflite"))
 
     def read(self, face: Face, mirrored: bool, rough: Mesh | None = None) -> Mesh:
         """With `mirrored`, the network sees the mirror image; the result is the true face's.
@@ -118,7 +107,7 @@ class MeshNetwork(_LandmarkNetwork):
             side = float(np.ptp(rough.outline, axis=0).max())
             roll = math.atan2(-rough.down[0], rough.down[1])
             region = rough.outline.mean(axis=0), 1.5 * side, roll
-        (flat, logit), warp = self._run(face.crop, *region, mirrored)
+        (flat, logit), warp = _run(self._network, face.crop, *region, mirrored)
         points = _in_crop(flat, warp)
         sides = slice(None, None, -1 if mirrored else 1)
         left, right = points[_SIDE_POINTS[sides]].sum(axis=1)
@@ -133,15 +122,20 @@ class MeshNetwork(_LandmarkNetwork):
         )
 
 
-class IrisNetwork(_LandmarkNetwork):
+class IrisNetwork:
     def __init__(self) -> None:
-        super().__init__("iris_landmark.tflite")
+        self._network = TfliteNetwork(weights_path("iris_landmark.tflite"))
 
     def read(self, face: Face, mesh: Mesh, side: int) -> Iris:
         """`side` is 0 for the eye at the image's left, the only kind that the network knows."""
         extent = 2.3 * float(mesh.eye_widths[side])
-        (outline, iris), warp = self._run(
-            face.crop, mesh.eye_centres[side, :2], extent, mesh.roll, mirrored=side == 1
+        (outline, iris), warp = _run(
+            self._network,
+            face.crop,
+            mesh.eye_centres[side, :2],
+            extent,
+            mesh.roll,
+            mirrored=side == 1,
         )
         opening = lid_opening(outline.reshape(-1, 3)[_OUTLINE_POINTS, :2])
         return Iris(_in_crop(iris, warp)[:, :2].mean(axis=0), opening)

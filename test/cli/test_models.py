@@ -2,7 +2,7 @@ import pytest
 from support.portraits import EYES_LEFT, head_photo, save_head_echo
 
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.models.catalogue import MODELS, required_hashes
+from vfoa_ros.models.catalogue import EXTRA_MODELS, MODELS, required_hashes
 
 
 @pytest.fixture
@@ -31,7 +31,8 @@ def test_a_fetched_folder_serves_a_machine_with_no_cache(
 ):
     assert vfoa("models", "fetch", "--out", tmp_path / "weights").returncode == 0
     names = {path.name for path in (tmp_path / "weights").iterdir()}
-    assert names == set(required_hashes(PerceptionSettings()))
+    extras = {name for model in EXTRA_MODELS for name in model.files}
+    assert names == {*required_hashes(PerceptionSettings()), *extras}
 
     monkeypatch.setenv("VFOA_MODELS", str(tmp_path / "weights"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

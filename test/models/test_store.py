@@ -1,7 +1,13 @@
 import hashlib
 import http.server
+import io
+import os
+import ssl
+import subprocess
+import tarfile
 import threading
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -32,15 +38,24 @@ def maker(cache, monkeypatch):
         def do_GET(self):
             server.hits += 1
             self.send_response(server.status)
-            self.send_header("Content-Length", str(len(CONTENT)))
+            self.send_header("Content-Length", str(server.length or len(server.body)))
             self.end_headers()
             self.wfile.write(server.body)
 
         def log_message(self, *_):
             pass
 
-    server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-    server.hits, server.status, server.body = 0, 200, CONTENT
+    class Server(http.server.HTTPServer):
+        tls = None
+
+        def get_request(self):
+            connection, address = super().get_request()
+            if self.tls:
+                connection = self.tls.wrap_socket(connection, server_side=True)
+            return connection, address
+
+    server = Server(("127.0.0.1", 0), Handler)
+    server.hits, server.status, server.body, server.length = 0, 200, CONTENT, None
     model = Model("net", "", "MIT", f"http://127.0.0.1:{server.server_port}", {"net.onnx": SHA256})
     monkeypatch.setitem(MODEL_OF_FILE, "net.onnx", model)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -88,10 +103,86 @@ def test_a_damaged_cache_is_repaired(maker):
     ids=["missing", "altered", "cut short"],
 )
 def test_a_failed_download_leaves_nothing_and_offers_remedies(maker, cache, status, body, cause):
-    maker.status, maker.body = status, body
+    maker.status, maker.body, maker.length = status, body, len(CONTENT)
     with pytest.raises(InputError, match=f"{cause}.*VFOA_MODELS.*--model-set mediapipe"):
         store.weights_path("net.onnx")
     assert not list(cache.iterdir())
+
+
+def archive_of(name, content):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for member_name, data in (("models/other.onnx", b"other"), (name, content)):
+            member = tarfile.TarInfo(member_name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+@pytest.fixture
+def archived(maker, monkeypatch):
+    """net.onnx as a member of its maker's archive."""
+    model = MODEL_OF_FILE["net.onnx"]
+    model = replace(model, address=f"{model.address}/all.tar.gz")
+    monkeypatch.setitem(MODEL_OF_FILE, "net.onnx", model)
+    return model
+
+
+def test_only_the_wanted_member_of_an_archive_is_kept(maker, archived, cache):
+    maker.body = archive_of("../models/net.onnx", CONTENT)
+    assert store.optional_weights(archived).read_bytes() == CONTENT
+    assert list(cache.iterdir()) == [cache / "net.onnx"]
+
+
+@pytest.mark.parametrize(
+    ("body", "length", "cause"),
+    [
+        (archive_of("renamed.onnx", CONTENT), None, "does not hold net.onnx"),
+        (archive_of("net.onnx", CONTENT[::-1]), None, "SHA-256"),
+        (archive_of("net.onnx", CONTENT)[:60], 999, "broke off"),
+        (b"<html>Please sign in</html>", None, "something else"),
+    ],
+    ids=["renamed", "altered", "cut short", "a portal"],
+)
+def test_an_optional_model_that_fails_is_tried_once_until_asked_for(
+    maker, archived, caplog, body, length, cause
+):
+    maker.body, maker.length = body, length
+    assert [store.optional_weights(archived), store.optional_weights(archived)] == [None, None]
+    assert maker.hits == 1
+    assert cause in caplog.text
+    maker.body, maker.length = archive_of("net.onnx", CONTENT), None
+    assert store.weights_path("net.onnx") == store.optional_weights(archived)
+
+
+@pytest.fixture
+def certificate(maker, tmp_path, monkeypatch):
+    """Makes the maker speak TLS, with a certificate that nobody has signed."""
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=proxy"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    maker.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    maker.tls.load_cert_chain(certificate, key)
+    model = replace(MODEL_OF_FILE["net.onnx"], address=f"https://127.0.0.1:{maker.server_port}")
+    monkeypatch.setitem(MODEL_OF_FILE, "net.onnx", model)
+    return certificate
+
+
+def test_an_untrusted_certificate_is_named_and_the_remedy_works(certificate, monkeypatch):
+    with pytest.raises(InputError, match=r"certificate failed its check.*REQUESTS_CA_BUNDLE"):
+        store.weights_path("net.onnx")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert store.weights_path("net.onnx").read_bytes() == CONTENT
+
+
+def test_so_is_that_of_the_package_index(certificate, wheels, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("PIP_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", MODEL_OF_FILE["net.onnx"].address)
+    with pytest.raises(InputError, match=r"certificate failed its check.*REQUESTS_CA_BUNDLE"):
+        store.weights_path("net.tflite")
 
 
 def test_the_users_folder_comes_first_and_is_checked(maker, tmp_path, monkeypatch):

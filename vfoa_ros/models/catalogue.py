@@ -19,7 +19,7 @@ class Model:
     purpose: str
     licence: str
     address: str
-    """The web folder that holds the files, or MEDIAPIPE_WHEEL."""
+    """The web folder or the .tar.gz archive that holds the files, or MEDIAPIPE_WHEEL."""
     files: Mapping[str, str]
     """The SHA-256 of each file, by name."""
 
@@ -70,6 +70,32 @@ INTEL_GAZE = Model(
         ),
     },
 )
+HEAD_DETECTOR = Model(
+    "yolox",
+    "heads, hands and bodies",
+    "Apache-2.0; trained on COCO pictures",
+    "https://s3.ap-northeast-2.wasabisys.com/pinto-model-zoo/426_YOLOX-Body-Head-Hand/"
+    "resources_n_tflite.tar.gz",
+    {
+        "yolox_n_body_head_hand_post_0461_0.4428_1x3x256x320_float16.tflite": (
+            "aef8b22dd27f823fe9168f93ac90b47b7e0b3cf617710d6442c2d4699298b74f"
+        ),
+    },
+)
+NANOTRACK = Model(
+    "nanotrack",
+    "targets that move",
+    "Apache-2.0",
+    f"{_GITHUB}/HonglinChu/SiamTrackers/c2ff8479624b12ef2dcd830c47f2495a2c4852d4/NanoTrack/models/nanotrackv2",
+    {
+        "nanotrack_backbone_sim.onnx": (
+            "530bdd0cd00f19afab79a863e71ba71e3312395a5dc9151af675082bdaaa2fc4"
+        ),
+        "nanotrack_head_sim.onnx": (
+            "0d8c0637be849f092cc7236cae02e55c8b9455ebe37ba50601d6115db4247cd9"
+        ),
+    },
+)
 
 
 def _from_mediapipe(name: str, purpose: str, file_name: str, sha256: str) -> Model:
@@ -112,7 +138,9 @@ MODEL_SETS: Mapping[str, tuple[Model, ...]] = {
     "default": (YUNET, FSANET, INTEL_HEAD_POSE, INTEL_GAZE, *_IN_EVERY_SET),
     "mediapipe": (BLAZEFACE, *_IN_EVERY_SET),
 }
-MODELS = tuple({model.name: model for models in MODEL_SETS.values() for model in models}.values())
+EXTRA_MODELS = (HEAD_DETECTOR, NANOTRACK)
+"""Every set uses these, but can start without them."""
+MODELS = (*{m.name: m for models in MODEL_SETS.values() for m in models}.values(), *EXTRA_MODELS)
 MODEL_OF_FILE = {file_name: model for model in MODELS for file_name in model.files}
 
 

@@ -4,16 +4,23 @@ import hashlib
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
-from vfoa_ros.models.catalogue import MEDIAPIPE_WHEEL, MODEL_OF_FILE, Model
+from vfoa_ros.models.catalogue import EXTRA_MODELS, MEDIAPIPE_WHEEL, MODEL_OF_FILE, Model
 
 _TIMEOUT_S = 20
+_UNTRUSTED = "CERTIFICATE_VERIFY_FAILED"
+_CERTIFICATE_REMEDY = (
+    "That is usual behind a proxy that inspects traffic: get its root certificate as a PEM file "
+    "from your IT department, and name that file in REQUESTS_CA_BUNDLE"
+)
 # The weights are the same in every build, so one that exists serves every Python and platform.
 _PIP_DOWNLOAD = (
     "download",
@@ -25,28 +32,55 @@ _PIP_DOWNLOAD = (
 )
 
 
+class DownloadError(InputError):
+    """The maker's file did not arrive whole."""
+
+
 def download_file(model: Model, file_name: str, folder: Path) -> None:
     import pooch
+    from urllib3.exceptions import HTTPError
 
-    address = f"{model.address}/{file_name}"
+    in_archive = model.address.endswith(".tar.gz")
+    address = model.address if in_archive else f"{model.address}/{file_name}"
     pooch.get_logger().setLevel("WARNING")
     _announce(f"{file_name} ({model.licence})")
-    folder.mkdir(parents=True, exist_ok=True)
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         pooch.retrieve(
             address,
             known_hash=model.files[file_name],
             fname=file_name,
             path=folder,
-            downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_S),
+            downloader=(
+                partial(_download_member, file_name)
+                if in_archive
+                else pooch.HTTPDownloader(timeout=_TIMEOUT_S)
+            ),
         )
-    except (OSError, ValueError) as error:
-        raise InputError(
+    except (OSError, ValueError, HTTPError, tarfile.TarError) as error:
+        message = (
             f"Could not download {address}: {_cause(error)}. "
             "To install offline, run `vfoa models fetch` on a machine with internet, copy its "
-            "weights to a folder here, and name that folder in VFOA_MODELS. "
-            "Or choose `--model-set mediapipe`, which needs only your package index."
-        ) from None
+            "weights to a folder here, and name that folder in VFOA_MODELS."
+        )
+        if model not in EXTRA_MODELS:
+            message += " Or choose `--model-set mediapipe`, which needs only your package index."
+        raise DownloadError(message) from None
+
+
+def _download_member(file_name: str, address: str, destination: str, _: object) -> None:
+    """Streams a large archive only as far as the file that we need."""
+    import requests
+
+    with requests.get(address, stream=True, timeout=_TIMEOUT_S) as response:
+        response.raise_for_status()
+        with tarfile.open(fileobj=response.raw, mode="r|gz") as archive:
+            for member in archive:
+                is_wanted = member.isfile() and PurePosixPath(member.name).name == file_name
+                if is_wanted and (content := archive.extractfile(member)):
+                    Path(destination).write_bytes(content.read())
+                    return
+    raise FileNotFoundError(f"the archive does not hold {file_name}")
 
 
 def unpack_mediapipe(folder: Path, users_folder: Path | None) -> None:
@@ -76,6 +110,8 @@ def _pip_download(destination: str) -> None:
     )
     if result.returncode:
         cause = result.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: ")
+        if _UNTRUSTED in result.stdout + result.stderr:
+            cause = f"its certificate failed its check. {_CERTIFICATE_REMEDY}"
         raise InputError(
             f"Could not get {MEDIAPIPE_WHEEL} from your package index: {cause}. "
             f"To install offline, run `pip {' '.join(_PIP_DOWNLOAD)}` on a machine with internet, "
@@ -93,8 +129,8 @@ def _unpack(wheel: Path, folder: Path) -> None:
                 content = archive.read(members[file_name])
                 if hashlib.sha256(content).hexdigest() != model.files[file_name]:
                     raise zipfile.BadZipFile(f"{file_name} does not have the published SHA-256")
-                with replacing(folder / file_name) as partial:
-                    partial.write_bytes(content)
+                with replacing(folder / file_name) as unfinished:
+                    unfinished.write_bytes(content)
     except (zipfile.BadZipFile, zlib.error, KeyError) as error:
         raise InputError(f"{wheel} is corrupt ({error}). Download it again.") from None
 
@@ -102,13 +138,18 @@ def _unpack(wheel: Path, folder: Path) -> None:
 def _cause(error: Exception) -> str:
     import requests
 
+    # This is a kind of ConnectionError, so it comes first.
+    if isinstance(error, requests.exceptions.SSLError) and _UNTRUSTED in str(error):
+        return f"the server's certificate failed its check. {_CERTIFICATE_REMEDY}"
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "the server cannot be reached"
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the transfer broke off"
-    if isinstance(error, OSError):
+    if isinstance(error, ValueError):
+        return "what arrived does not have the published SHA-256"
+    if isinstance(error, OSError) and not isinstance(
+        error, requests.exceptions.ChunkedEncodingError
+    ):
         return error.strerror or str(error).partition(" for url")[0]
-    return "what arrived does not have the published SHA-256"
+    return "the transfer broke off, or brought something else"
 
 
 def _announce(what: str) -> None:

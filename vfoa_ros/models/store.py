@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -12,7 +13,14 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models import download
-from vfoa_ros.models.catalogue import MEDIAPIPE_WHEEL, MODEL_OF_FILE, required_hashes
+from vfoa_ros.models.catalogue import (
+    HEAD_DETECTOR,
+    MEDIAPIPE_WHEEL,
+    MODEL_OF_FILE,
+    NANOTRACK,
+    Model,
+    required_hashes,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -48,12 +56,31 @@ def weights_path(file_name: str) -> Path:
     return cache_folder() / file_name
 
 
-def fetch_required(settings: PerceptionSettings) -> None:
-    """Make sure that every published file that these settings use is here and intact."""
-    names = list(required_hashes(settings))
+def optional_weights(model: Model) -> Path | None:
+    """The file of a one-file model that we can do without, or None if it cannot be fetched.
+
+    A failure is remembered, so that no later start waits for it. `vfoa models fetch` tries again.
+    """
+    (file_name,) = model.files
+    failure = cache_folder() / f"{file_name}.failed"
+    if (path := find_weights(file_name)) or failure.exists():
+        return path
+    try:
+        return weights_path(file_name)
+    except download.DownloadError as error:
+        logger.warning("%s Carrying on without it.", error)
+        with suppress(OSError):
+            failure.write_text(str(error), encoding="utf-8")
+        return None
+
+
+def fetch_required(settings: PerceptionSettings, moving_targets: bool = False) -> None:
+    """Make sure that every published file that a run uses is here and intact."""
+    names = [*required_hashes(settings), *(NANOTRACK.files if moving_targets else ())]
     # Checking all before fetching any reports a corrupt file without a wait.
     for file_name in [name for name in names if find_weights(name) is None]:
         weights_path(file_name)
+    optional_weights(HEAD_DETECTOR)
 
 
 def derived_model(file_name: str, build: Callable[[], bytes]) -> bytes:

@@ -45,7 +45,7 @@ def list_models() -> None:
             here = "error"
             problems.append(str(error))
         sets = [name for name, models in MODEL_SETS.items() if model in models]
-        used_in = "all" if len(sets) == len(MODEL_SETS) else ", ".join(sets)
+        used_in = sets[0] if len(sets) == 1 else "all"
         table.add_row(model.name, model.purpose, used_in, here, model.licence)
     Console().print(table)
     print(f"\nWeights are taken from VFOA_MODELS, then from {cache_folder()}.")
@@ -64,16 +64,23 @@ def fetch(
 ) -> None:
     """Download a model set's weights from their makers, and check their hashes."""
     from vfoa_ros.core.files import replacing
-    from vfoa_ros.models.catalogue import required_hashes
-    from vfoa_ros.models.store import fetch_required, weights_path
+    from vfoa_ros.models.catalogue import EXTRA_MODELS, required_models
+    from vfoa_ros.models.download import DownloadError
+    from vfoa_ros.models.store import weights_path
 
-    settings = PerceptionSettings(model_set=model_set)
-    fetch_required(settings)
-    for name in required_hashes(settings):
-        if out is not None:
-            with replacing(out / name) as partial:
-                shutil.copyfile(weights_path(name), partial)
-        print(weights_path(name) if out is None else out / name)
+    for model in (*required_models(PerceptionSettings(model_set=model_set)), *EXTRA_MODELS):
+        try:
+            paths = [weights_path(name) for name in model.files]
+        except DownloadError as error:
+            if model not in EXTRA_MODELS:
+                raise
+            typer.echo(f"Warning: no model for {model.purpose}. {error}", err=True)
+            continue
+        for path in paths:
+            if out is not None:
+                with replacing(out / path.name) as partial:
+                    shutil.copyfile(path, partial)
+            print(path if out is None else out / path.name)
 
 
 def export(

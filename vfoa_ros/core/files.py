@@ -34,13 +34,34 @@ def read_text(path: Path, max_bytes: int) -> str:
     return decoded.unicode_markup or ""
 
 
+def private_folder(path: Path) -> Path:
+    """Makes a folder, and any missing above it, that only its owner can enter.
+
+    One that exists keeps the permissions that the user gave it.
+    """
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def private_file(path: Path) -> Path:
+    """Makes an empty file that only its owner can read, unless it exists. Writing keeps that."""
+    private_folder(path.parent)
+    path.touch(mode=0o600)
+    return path
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` only on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    """A temporary path to write to, which takes the place of `path` only on success.
+
+    A new file is its owner's alone; one that is replaced keeps its permissions.
+    """
+    partial = private_file(path.with_name(f".partial-{os.getpid()}-{path.name}"))
     try:
         yield partial
+        partial.chmod(path.stat().st_mode if path.exists() else 0o600)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

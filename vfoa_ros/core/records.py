@@ -9,6 +9,11 @@ from vfoa_ros.core.geometry import CAMERA_UP, Vector
 ELSEWHERE = "elsewhere"
 UNSEEN = "unseen"
 RESERVED_NAMES = (ELSEWHERE, UNSEEN)
+"""What an estimator may say in place of a target's name."""
+EXCLUDED = "excluded"
+UNSURE = "unsure"
+ANSWER_WORDS = (EXCLUDED, UNSURE)
+"""What only a person's answer may say."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,13 @@ class Person:
     speaking: bool | None = None
     mouth_opening: float | None = None
     """The gap between the lips, as a share of the distance between the eyes."""
+    pixel: tuple[float, float] | None = None
+    """Where the point between the eyes is in the picture: u, v."""
+    eye_weight: float | None = None
+    """How much of `gaze` rests on the eyes, from 0 (the head alone) to 1."""
+    hands: Vector | None = None
+    distance_spread: float | None = None
+    """The standard deviation of the log of the distance along the camera's ray."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +50,8 @@ class Target:
     size: tuple[float, float]
     """Width and height."""
     speaking: bool | None = None
+    distance_spread: float | None = None
+    """As for a person; the size scales with the distance. None for a typed position."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +62,8 @@ class Snapshot:
     people: tuple[Person, ...] = ()
     targets: tuple[Target, ...] = ()
     up: Vector = field(default_factory=lambda: CAMERA_UP)
+    alerts: tuple[str, ...] = ()
+    """Problems that perception notices in this frame, one line each."""
 
     @property
     def places(self) -> dict[str, Vector]:
@@ -78,10 +94,33 @@ class Mark:
     """A moment that the therapist or the robot's controller noted."""
 
     stamp_ns: int
-    kind: Literal["phase", "prompt"]
+    kind: Literal["phase", "prompt", "answer"]
     label: str
     """A phase's name (empty ends the phase), or a prompt's words."""
     person: str = ""
-    """Who was prompted."""
+    """Who was prompted, or whom the answer is about."""
     target: str = ""
-    """What they were asked to look at."""
+    """What they were asked to look at, or the answer."""
+    window_s: float | None = None
+    """How long a response to the prompt may take, if not the usual time."""
+    distractors: tuple[str, ...] = ()
+    """The other things on offer, at which a look is a wrong response."""
+    prompter: str = ""
+    """Who gave the prompt."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a coder or an operator confirmed that somebody looked at."""
+
+    time_s: float
+    """From the recording's first frame."""
+    person: str
+    target: str
+    """A target, a person, `elsewhere`, `unsure` or `excluded`."""
+    end_s: float | None = None
+    """The answer holds for the whole stretch up to here."""
+
+    @classmethod
+    def from_mark(cls, mark: Mark, start_ns: int) -> "Answer":
+        return cls(round((mark.stamp_ns - start_ns) / 1e9, 6), mark.person, mark.target)

@@ -1,26 +1,33 @@
 """The scene: who is in the room, what there is to look at, and how the camera stands."""
 
-import re
+import datetime
 import unicodedata
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from vfoa_ros.core.clock import parse_clock
+from vfoa_ros.core.errors import suggestion
 from vfoa_ros.core.geometry import Vector, up_from_tilt
 from vfoa_ros.core.limits import MAX_DISTANCE_M, MAX_PEOPLE_AT_ONCE, MAX_TARGETS
-from vfoa_ros.core.records import RESERVED_NAMES, Target
+from vfoa_ros.core.records import ANSWER_WORDS, RESERVED_NAMES, Snapshot, Target
 
 SCENE_FORMAT = 1
 DEFAULT_TARGET_SIZE = (0.3, 0.3)
+HANDS_SIZE = (0.2, 0.2)
 _MAX_SIZE_M = 8.0
+_BREAKS_A_LINE = {"Cc", "Cs", "Zl", "Zp"}
+"""Unicode's categories. Joiners, which emoji and Persian need, are not among them."""
 
 
 def checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).strip()
-    if not name or not name.isprintable():
+    categories = set(map(unicodedata.category, name))
+    if categories <= {"Cf"} or categories & _BREAKS_A_LINE:
         raise ValueError("a name must be one line of text")
-    if name.casefold() in RESERVED_NAMES:
+    if name.casefold() in (*RESERVED_NAMES, *ANSWER_WORDS):
         raise ValueError(f"'{name}' is a reserved name; choose another")
     return name
 
@@ -36,9 +43,31 @@ def _metres_up_to(limit: float) -> AfterValidator:
 
 def _in_seconds(value: Any) -> Any:
     """Also from h:mm:ss or m:ss."""
-    if not (isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", value)):
-        return value
-    return sum(float(part) * 60**place for place, part in enumerate(value.split(":")[::-1]))
+    return parse_clock(value) if isinstance(value, str) and ":" in value else value
+
+
+class PixelBox(NamedTuple):
+    """In the pixels of the upright picture."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+def _has_area(box: PixelBox) -> PixelBox:
+    if box.right <= box.left or box.bottom <= box.top:
+        raise ValueError(
+            "expected [left, top, right, bottom] in pixels, with right beyond left and bottom "
+            "beyond top; the last two are not a width and a height"
+        )
+    if max(box) <= 1:
+        raise ValueError("these look like fractions of the picture; give pixels")
+    return box
+
+
+def _whole(value: Any) -> Any:
+    return int(value) % 360 if isinstance(value, str) and value.lstrip("-").isdigit() else value
 
 
 def _listed(value: Any) -> Any:
@@ -50,6 +79,7 @@ Metres = Annotated[float, _metres_up_to(MAX_DISTANCE_M)]
 Point = tuple[Metres, Metres, Metres]
 Length = Annotated[float, Field(ge=0), _metres_up_to(_MAX_SIZE_M)]
 Seconds = Annotated[float, Field(ge=0), BeforeValidator(_in_seconds)]
+Box = Annotated[PixelBox, AfterValidator(_has_area)]
 Color = Literal["red", "orange", "yellow", "green", "blue", "purple", "pink"]
 
 
@@ -74,6 +104,10 @@ class CameraSpec(Section):
     tilt_deg: float | None = Field(default=None, ge=-89, le=89)
     """Positive when the camera looks down."""
     mirrored: bool = False
+    calibration: Path | None = None
+    """The lens, for a video. `load_scene` takes a relative path from the scene file's folder."""
+    rotation_deg: Annotated[Literal[0, 90, 180, 270], BeforeValidator(_whole)] | None = None
+    """The clockwise turn that makes the picture upright. None finds it from the faces."""
 
     @property
     def up(self) -> Vector:
@@ -87,6 +121,14 @@ class PersonSpec(Section):
     stature: Literal["shortest", "tallest"] | None = None
     wears: Color | None = None
     head_width: float | None = Field(default=None, ge=0.08, le=0.25)
+    box: Box | None = None
+    """Where this person is in the picture at `at_s`."""
+    at_s: Seconds = 0.0
+
+
+class TimedBox(Section):
+    at_s: Seconds
+    box: Box
 
 
 class TargetSpec(Section):
@@ -96,14 +138,37 @@ class TargetSpec(Section):
     """A TF frame to follow."""
     topic: str | None = None
     """A geometry_msgs/PoseStamped topic to follow."""
+    box: Box | None = None
+    """Where the thing is in the picture at `at_s`."""
+    at_s: Seconds = 0.0
+    moves: bool = False
+    """Follow the box through the picture."""
+    later: tuple[TimedBox, ...] = ()
+    """Where the thing is at other times, to find it again."""
+    hands_of: Name | None = None
+    """The target is this person's hands."""
 
     @model_validator(mode="after")
     def _is_placed(self) -> "TargetSpec":
-        if self.position is None and not (self.frame or self.topic):
-            raise ValueError("give a 'position: [x, y, z]', or a 'frame' or 'topic' to follow")
-        if self.frame and self.topic:
-            raise ValueError("give either 'frame' or 'topic', not both")
+        sources = [key for key in ("frame", "topic", "box", "hands_of") if getattr(self, key)]
+        if self.position is None and not sources:
+            raise ValueError(
+                "give a 'box: [left, top, right, bottom]', a 'position: [x, y, z]', "
+                "'hands_of' a person, or a 'frame' or 'topic' to follow"
+            )
+        if self.hands_of and self.position is not None:
+            sources.insert(0, "position")
+        if len(sources) > 1:
+            raise ValueError(f"give either '{sources[0]}' or '{sources[1]}', not both")
+        if self.box is None and (self.moves or self.later):
+            raise ValueError("'moves' and 'later' need a 'box: [left, top, right, bottom]'")
         return self
+
+    @property
+    def boxes(self) -> list[TimedBox]:
+        """`box` and those of `later`, in order of time."""
+        first = [TimedBox(at_s=self.at_s, box=self.box)] if self.box else []
+        return sorted([*first, *self.later], key=lambda timed: timed.at_s)
 
 
 class VoiceSpec(Section):
@@ -148,6 +213,14 @@ class Correction(Section):
         return self
 
 
+class SessionSpec(Section):
+    """Whose session a recording is, for a study's tables and pages."""
+
+    child: Name | None = None
+    date: datetime.date | None = None
+    group: Name | None = None
+
+
 class Scene(Section):
     format: int = Field(default=SCENE_FORMAT, ge=1, le=SCENE_FORMAT)
     camera: CameraSpec = CameraSpec()
@@ -157,6 +230,9 @@ class Scene(Section):
     """By speaker. Speakers who have the same channel of the same input share one microphone."""
     phases: dict[Name, PhaseSpec] = {}
     corrections: tuple[Correction, ...] = ()
+    about: Name | None = None
+    """The person whom the report is about."""
+    session: SessionSpec = SessionSpec()
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> "Scene":
@@ -164,6 +240,12 @@ class Scene(Section):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"'{name}' names two people or targets; rename one")
+        for name, target in self.targets.items():
+            if target.hands_of and self.people and target.hands_of not in self.people:
+                raise ValueError(
+                    f"'{name}' is the hands of '{target.hands_of}', who is not under 'people'. "
+                    f"{suggestion(target.hands_of, self.people).rstrip('.')}"
+                )
         return self
 
     @property
@@ -177,12 +259,29 @@ class Scene(Section):
         return topics if topics or self.robot is None else {self.robot: "/speech"}
 
     def placed_targets(self) -> tuple[Target, ...]:
-        """The targets that have a position in the file."""
+        """The targets that have a position in the file, and that perception does not follow."""
         return tuple(
             Target(name, np.array(spec.position), spec.size)
             for name, spec in self.targets.items()
-            if spec.position is not None
+            if spec.position is not None and not spec.moves
         )
+
+    def hand_targets(self) -> dict[str, tuple[str, tuple[float, float]]]:
+        """Whose hands each such target is, and its size."""
+        return {
+            name: (spec.hands_of, spec.size if "size" in spec.model_fields_set else HANDS_SIZE)
+            for name, spec in self.targets.items()
+            if spec.hands_of
+        }
+
+    def targets_in(self, snapshot: Snapshot) -> tuple[Target, ...]:
+        """The placed targets, the hands that show, and, prevailing, the snapshot's own."""
+        people = {person.name: person for person in snapshot.people}
+        targets = {target.name: target for target in self.placed_targets()}
+        for name, (owner, size) in self.hand_targets().items():
+            if (person := people.get(owner)) and person.hands is not None:
+                targets[name] = Target(name, person.hands, size, None, person.distance_spread)
+        return tuple((targets | {target.name: target for target in snapshot.targets}).values())
 
 
 def _check_order(start_s: float | None, end_s: float | None) -> None:

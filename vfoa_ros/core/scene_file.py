@@ -22,6 +22,7 @@ _SECTIONS: dict[str | int, type[specs.Section]] = {
     "voices": specs.VoiceSpec,
     "phases": specs.PhaseSpec,
     "corrections": specs.Correction,
+    "session": specs.SessionSpec,
 }
 _SHAPES = {
     "position": "[x, y, z] in metres",
@@ -30,6 +31,10 @@ _SHAPES = {
     "start_s": "seconds, or h:mm:ss",
     "end_s": "seconds, or h:mm:ss",
     "head_width": "metres with a decimal point, from 0.08 to 0.25",
+    "box": "[left, top, right, bottom] in pixels",
+    "at_s": "seconds, or h:mm:ss",
+    "date": "a date as year-month-day, such as 2025-03-14",
+    "rotation_deg": "0, 90, 180 or 270",
     "swap": "[one name, another name]",
 }
 
@@ -45,7 +50,12 @@ def load_scene(path: Path | None) -> Scene:
     except (yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise InputError(f"{path} is not valid YAML: {cause}. Correct that line.") from None
-    return parse_scene(data, str(path))
+    scene = parse_scene(data, str(path))
+    if calibration := scene.camera.calibration:
+        calibration = path.parent.absolute() / calibration.expanduser()
+        camera = scene.camera.model_copy(update={"calibration": calibration})
+        scene = scene.model_copy(update={"camera": camera})
+    return scene
 
 
 def parse_scene(data: object, origin: str) -> Scene:
@@ -62,10 +72,13 @@ def parse_scene(data: object, origin: str) -> Scene:
 
 
 def save_scene(scene: Scene, path: Path) -> None:
-    data = {
+    data: dict[str, Any] = {
         "format": scene.format,
         **scene.model_dump(mode="json", exclude_unset=True, exclude_none=True),
     }
+    calibration, folder = scene.camera.calibration, path.parent.absolute()
+    if calibration and calibration.is_relative_to(folder):
+        data["camera"]["calibration"] = str(calibration.relative_to(folder))
     text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8")
@@ -110,6 +123,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
     key = ".".join(map(str, location))
     if problem["type"] == "extra_forbidden":
         section = _SECTIONS[location[0]] if len(location) > 1 else Scene
+        section = specs.TimedBox if "later" in location[2:-1] else section
         return f"unknown key '{key}'. {suggestion(str(location[-1]), section.model_fields)}"
     if location == ["format"]:
         return f"this version reads scene format {specs.SCENE_FORMAT}. Upgrade vfoa_ros."
@@ -118,7 +132,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
         cause = "expected 'key: value' entries, as in 'targets: {robot: {position: [0, 0.3, 0.8]}}'"
     elif problem["type"] != "value_error":
         for index, part in enumerate(location[1:], start=1):
-            if part in _SHAPES and index > 1:
+            if part in _SHAPES and (index > 1 or location[0] in ("camera", "session")):
                 key = ".".join(map(str, location[: index + 1]))
                 cause = f"expected {_SHAPES[part]}"
     return f"'{key}': {cause}." if key else f"{cause}."

@@ -12,7 +12,7 @@ from vfoa_ros.core import limits
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.timeline import SCALAR_FIELDS, Indices, PersonSeries, TargetSeries, Timeline
+from vfoa_ros.core.timeline import Indices, PersonSeries, TargetSeries, Timeline
 from vfoa_ros.study.tables.csv_file import Names, Table, read_table
 
 _TRANSLATION = ["pose_tx", "pose_ty", "pose_tz"]
@@ -144,5 +144,4 @@ def _series(count: int, frames: Indices, vectors: dict[str, Array]) -> PersonSer
     fields = {key: np.full((count, 3), np.nan) for key in (*vectors, "body")}
     for key, values in vectors.items():
         fields[key][frames] = values
-    unknown = {key: np.full(count, np.nan) for key in SCALAR_FIELDS}
-    return PersonSeries(np.arange(count), **fields, **unknown)
+    return PersonSeries(np.arange(count), **fields)

@@ -1,18 +1,16 @@
 """Puts right, offline, the stretches in which two people had each other's names."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
 from vfoa_ros.core.errors import InputError, suggestion
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.scene import Correction, Scene
-from vfoa_ros.core.timeline import VECTOR_FIELDS, Indices, PersonSeries, Timeline
+from vfoa_ros.core.timeline import PERSON_FIELDS, Indices, PersonSeries, Timeline
 from vfoa_ros.study.tables.csv_file import Names
 from vfoa_ros.study.tables.intervals import covering
-
-_VALUES = [field.name for field in fields(PersonSeries) if field.name != "frames"]
 
 
 def corrected(timeline: Timeline, scene: Scene) -> Timeline:
@@ -53,7 +51,7 @@ def reassigned(timeline: Timeline, new_names: Mapping[str, Names], scene: Scene)
             into = np.searchsorted(series.frames, source.frames[rows])
             # A voice belongs to its name, unless lips told it from another on one microphone.
             by_lips = name in scene.voices and scene.voices[name] == scene.voices.get(old)
-            for key in _VALUES:
+            for key in PERSON_FIELDS:
                 if key != "speaking" or by_lips:
                     getattr(series, key)[into] = getattr(source, key)[rows]
     return replace(timeline, people=people)
@@ -61,19 +59,13 @@ def reassigned(timeline: Timeline, new_names: Mapping[str, Names], scene: Scene)
 
 def unknown_person(frames: Indices) -> PersonSeries:
     """Rows in which nothing is known."""
-    shapes = {key: (len(frames), 3) if key in VECTOR_FIELDS else len(frames) for key in _VALUES}
-    return PersonSeries(frames, **{key: np.full(shape, np.nan) for key, shape in shapes.items()})
+    return PersonSeries(frames[:0]).over(frames)
 
 
 def with_rows(series: PersonSeries, frames: Indices) -> PersonSeries:
     """The series with an empty row in each of `frames` in which it had none."""
     frames = np.union1d(series.frames, frames)
-    if len(frames) == len(series.frames):
-        return series
-    filled = unknown_person(frames)
-    for key in _VALUES:
-        getattr(filled, key)[np.searchsorted(frames, series.frames)] = getattr(series, key)
-    return filled
+    return series if len(frames) == len(series.frames) else series.over(frames)
 
 
 def _after_swaps(name: str, time_s: Array, corrections: tuple[Correction, ...]) -> Names:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from vfoa_ros.core.clock import parse_clock
+
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "--", "–", "—"}
 )
@@ -13,8 +15,6 @@ MISSING = frozenset(
 _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[., '’])\d{3}((?P=group)\d{3})*(?P<rest>.*)")
-_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
-_MORNING = re.compile(r"(0?[1-9]|1[0-2])(:[0-9]{2}:[0-9.]+)\s?AM", re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -40,16 +40,7 @@ def parse_number(text: str, decimal: str) -> float:
 def parse_seconds(text: str, decimal: str) -> float:
     """Seconds, from a number, h:mm:ss or m:ss."""
     text = text.strip()
-    if ":" not in text:
-        return parse_number(text.removesuffix("s"), decimal)
-    # A spreadsheet in US English takes 0:01:30 for a time of day, and saves it as 12:01:30 AM.
-    if morning := _MORNING.fullmatch(text):
-        text = f"{int(morning[1]) % 12}{morning[2]}"
-    clock = _CLOCK.fullmatch(text)
-    if clock is None:
-        raise ValueError("is not a time. Give seconds from the first frame, or h:mm:ss")
-    hours, minutes, seconds = clock.groups()
-    return round(int(hours or 0) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 9)
+    return parse_clock(text) if ":" in text else parse_number(text.removesuffix("s"), decimal)
 
 
 def parse_flag(text: str, decimal: str) -> float:

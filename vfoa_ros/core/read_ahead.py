@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-ITEMS_AHEAD = 8
+# The networks run in bursts, and a shorter queue leaves a core idle between them.
+ITEMS_AHEAD = 12
 
 
 class ReadAhead(Generic[Item]):
@@ -45,6 +46,12 @@ class ReadAhead(Generic[Item]):
             self._changed.notify_all()
         if self._thread.is_alive() and self._thread is not threading.current_thread():
             self._thread.join()
+
+    def __enter__(self) -> "ReadAhead[Item]":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
     def _fill(self) -> None:
         try:

@@ -1,14 +1,12 @@
 """The three perception stages offline, on two cores."""
 
-import queue
-import threading
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import cv2
 
 from vfoa_ros.core.frame import Frame
+from vfoa_ros.core.read_ahead import ReadAhead
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
@@ -18,11 +16,6 @@ from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pixels import unmirrored
 from vfoa_ros.perception.skeleton import SkeletonStage
-
-T = TypeVar("T")
-
-# The networks run in bursts, and a shorter queue leaves a core idle between them.
-_ITEMS_AHEAD = 12
 
 
 def perceive(
@@ -39,7 +32,7 @@ def perceive(
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
     with (
         _opencv_on_one_thread(),
-        closing(_ahead((frame, skeleton.process(frame)) for frame in frames)) as tracked,
+        ReadAhead((frame, skeleton.process(frame)) for frame in frames) as tracked,
     ):
         for frame, tracks in tracked:
             posed = head_pose.process(tracks)
@@ -55,32 +48,3 @@ def _opencv_on_one_thread() -> Iterator[None]:
         yield
     finally:
         cv2.setNumThreads(threads)
-
-
-def _ahead(items: Iterable[T]) -> Generator[T, None, None]:
-    """The same items, computed by another thread, which has ended when this generator is closed."""
-    ready: queue.Queue[list[T] | BaseException] = queue.Queue(_ITEMS_AHEAD)
-    stop = threading.Event()
-
-    def work() -> None:
-        try:
-            for item in items:
-                ready.put([item])
-                if stop.is_set():
-                    return
-            ready.put([])
-        except BaseException as error:
-            ready.put(error)
-
-    worker = threading.Thread(target=work, daemon=True)
-    worker.start()
-    try:
-        while result := ready.get():
-            if isinstance(result, BaseException):
-                raise result
-            yield from result
-    finally:
-        stop.set()
-        while not ready.empty():
-            ready.get()
-        worker.join()

@@ -20,7 +20,7 @@ from vfoa_ros.perception.gaze.iris import IrisGaze
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS, HeadCorrection
 from vfoa_ros.perception.head_pose.networks import create_head_network
-from vfoa_ros.perception.skeleton import tracks_in_photo
+from vfoa_ros.perception.photo import tracks_in_photo
 
 # The upper bounds keep the turn rising, and no steeper than real video bears out.
 _LOWER, _UPPER = (25, 45, 60, 0, -10), (32, 56, 82, 15, 10)

@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Tracks
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
-from vfoa_ros.perception.skeleton import tracks_in_photo
+from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.sources.photo import read_photo
 
 DEFAULT = PerceptionSettings()

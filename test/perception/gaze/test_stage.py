@@ -16,7 +16,7 @@ from support.portraits import (
 
 from vfoa_ros.core.geometry import angle_deg
 from vfoa_ros.core.records import Person
-from vfoa_ros.core.tracks import Track, Tracks
+from vfoa_ros.core.tracks import TrackedPerson, Tracks
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 
@@ -74,7 +74,7 @@ def test_people_do_not_affect_each_other(data, stage):
     other = replace(right, person=replace(right.person, name="other"))
     for frame in range(3):
         people = stage.process(
-            Tracks(frame * FRAME_NS, (left, Track(Person("away")), other))
+            Tracks(frame * FRAME_NS, (left, TrackedPerson(Person("away")), other))
         ).people
     assert [person.name for person in people] == [left.person.name, "away", "other"]
     assert people[0].gaze[0] < -0.3 < 0.3 < people[2].gaze[0]

@@ -10,7 +10,7 @@ from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.tracks import Track, Tracks
+from vfoa_ros.core.tracks import TrackedPerson, Tracks
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pipeline import perceive
 
@@ -50,8 +50,8 @@ def test_the_back_of_a_head_gets_a_coarse_direction(stage):
     keypoints = np.zeros((33, 3))
     keypoints[[0, 7, 8], 0] = 130, 90, 110
     person = Person("child", AHEAD, body=unit(AHEAD))
-    by_body = posed(stage, Track(person)).person
-    by_ears = posed(stage, Track(person, keypoints=keypoints)).person
+    by_body = posed(stage, TrackedPerson(person)).person
+    by_ears = posed(stage, TrackedPerson(person, keypoints=keypoints)).person
     np.testing.assert_allclose(by_body.head, (0, 0, 1))
     assert by_ears.head[0] > 0.3
     assert by_ears.head[2] > 0.5
@@ -60,7 +60,7 @@ def test_the_back_of_a_head_gets_a_coarse_direction(stage):
 
 @pytest.mark.parametrize("body", [None, -unit(AHEAD), np.full(3, np.nan)])
 def test_a_covered_face_gets_no_direction(stage, body):
-    assert posed(stage, Track(Person("child", AHEAD, body=body))).person.head is None
+    assert posed(stage, TrackedPerson(Person("child", AHEAD, body=body))).person.head is None
 
 
 def test_people_seen_from_behind_do_not_face_the_camera(data, weights):

@@ -25,6 +25,13 @@ def test_silvas_accuracy_is_that_of_summed_one_against_rest_tables():
     assert metrics.silva_accuracy(truth, estimate, 4) == pytest.approx(summed)
 
 
+def test_icc_of_shrout_and_fleisss_example():
+    table = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
+    assert metrics.icc(table) == pytest.approx(0.29, abs=0.005)
+    assert metrics.icc([*table, [np.nan, 1, 1, 1]]) == metrics.icc(table)
+    assert np.isnan([metrics.icc([[1, 2]]), metrics.icc([[1, 1], [1, 1]])]).all()
+
+
 def test_calibration_error():
     probability = np.array([0.95] * 4 + [0.5] * 4)
     correct = np.array([1, 1, 1, 0, 1, 1, 0, 0], dtype=bool)

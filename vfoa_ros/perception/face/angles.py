@@ -1,13 +1,14 @@
 """Directions in the ray frame: that of a camera which is turned to look straight at the face.
 
-Appearance models answer in this frame. `core.geometry.camera_from_ray` leads out of it.
+Appearance models answer in this frame. It is rolled with the crop, if that is rolled.
 """
 
 import math
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from vfoa_ros.core.geometry import Array, Vector, cross
+from vfoa_ros.core.geometry import Array, Vector, camera_from_ray, cross
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
 """Multiplies a direction into its mirror image."""
@@ -31,6 +32,12 @@ def rolled(direction: Vector, roll: float) -> Vector:
     x, y, z = direction.tolist()
     cos, sin = math.cos(roll), math.sin(roll)
     return np.array([cos * x - sin * y, sin * x + cos * y, z])
+
+
+def camera_from_crop(position: Vector, roll: float) -> Array:
+    """The rotation out of the ray frame, for a crop that is turned clockwise by `roll` radians."""
+    rotation = camera_from_ray(position)
+    return rotation @ Rotation.from_euler("z", roll).as_matrix() if roll else rotation
 
 
 def head_rotation(forward: Vector, down: Vector) -> Array:

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.core.tracks import Face, Track
+from vfoa_ros.core.tracks import Face, TrackedPerson
 from vfoa_ros.perception.pixels import Image
 
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)[:, None, None]
 _IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], dtype=np.float32)[:, None, None]
 
 
-def usable_face(track: Track) -> Face | None:
+def usable_face(track: TrackedPerson) -> Face | None:
     """The track's face, unless it or the position is absent, or has numbers that cannot be."""
     face, position = track.face, track.person.position
     if face is None or position is None or not (np.isfinite(position).all() and position[2] > 0):

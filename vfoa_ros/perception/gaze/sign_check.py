@@ -21,8 +21,8 @@ from vfoa_ros.perception.gaze.registry import create_backend
 from vfoa_ros.perception.gaze.stage import face_view
 from vfoa_ros.perception.gaze.visibility import facing_share
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
+from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.perception.pixels import unmirrored
-from vfoa_ros.perception.skeleton import tracks_in_photo
 
 _MAX_MIRROR_ERROR_DEG = 12.0
 # Heads must vary by this much before they can vouch for a sign.

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from vfoa_ros.core.geometry import camera_from_ray, unit
+from vfoa_ros.core.geometry import unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.core.tracks import Track, Tracks
+from vfoa_ros.core.tracks import TrackedPerson, Tracks
+from vfoa_ros.perception.face.angles import camera_from_crop
 from vfoa_ros.perception.face.patches import usable_face
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
@@ -50,7 +51,7 @@ class GazeStage:
             if view := views.get(person.name):
                 person = self._with_eyes(person, view, face_readings.get(person.name))
             people.append(person)
-        return Snapshot(tracks.stamp_ns, tuple(people), up=tracks.up)
+        return Snapshot(tracks.stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
 
     def _read_faces(self, views: list[FaceView]) -> dict[str, GazeReading]:
         if self._background is not None:
@@ -77,12 +78,12 @@ class GazeStage:
         return replace(person, gaze=view.camera_from_ray @ gaze, gaze_error_deg=error_deg)
 
 
-def face_view(track: Track, stamp_ns: int) -> FaceView | None:
+def face_view(track: TrackedPerson, stamp_ns: int) -> FaceView | None:
     """None unless the track has a face and the head pose stage has read it."""
     face, position, rotation = usable_face(track), track.person.position, track.camera_from_head
     if face is None or position is None or rotation is None or not np.isfinite(rotation).all():
         return None
-    to_camera = camera_from_ray(position)
+    to_camera = camera_from_crop(position, face.roll)
     return FaceView(track.person.name, stamp_ns, face, position, to_camera, to_camera.T @ rotation)
 
 

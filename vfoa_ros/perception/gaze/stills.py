@@ -7,7 +7,7 @@ from vfoa_ros.core.tracks import Tracks
 from vfoa_ros.models.store import fetch_required
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
-from vfoa_ros.perception.skeleton import tracks_in_photo
+from vfoa_ros.perception.photo import tracks_in_photo
 
 
 class StillReader:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from vfoa_ros.core.geometry import Vector, camera_from_ray, unit
-from vfoa_ros.core.tracks import Track
+from vfoa_ros.core.tracks import TrackedPerson
 
 BEHIND_ERROR_DEG = 45.0
 _NOSE, _LEFT_EAR, _RIGHT_EAR = 0, 7, 8
 _EAR_TO_EAR_M, _EARS_TO_NOSE_M = 0.15, 0.11
 
 
-def direction_from_behind(track: Track) -> Vector | None:
+def direction_from_behind(track: TrackedPerson) -> Vector | None:
     """Halfway between the chest's direction and that of the ears and nose.
 
     None unless the back is turned to the camera, because a face may also be missing when it is

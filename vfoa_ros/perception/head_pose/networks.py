@@ -1,10 +1,10 @@
 """The networks that read a head's pose from a face crop, before any correction."""
 
-import math
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
 from vfoa_ros.core.settings import PerceptionSettings
@@ -90,15 +90,9 @@ class HeadEnsemble:
     def _fsanet_axes(self, patch: Image) -> Array:
         """Forward and down. Its yaw is toward the image's left and its pitch upward."""
         angles = self._fsanet.run(None, {"input": (channels_first([patch]) - 127.5) / 128})[0][0]
-        yaw, pitch, roll = map(math.radians, angles)
-        # The rotations are about the camera's x axis, then y, then z.
-        cos, sin = math.cos, math.sin
-        axes = [
-            [-sin(yaw), 0, -cos(yaw)],
-            [-cos(yaw) * sin(roll), cos(roll), sin(yaw) * sin(roll)],
-        ]
-        nod = [[1, 0, 0], [0, cos(pitch), -sin(pitch)], [0, sin(pitch), cos(pitch)]]
-        return np.asarray(np.array(axes) @ np.array(nod))
+        yaw, pitch, roll = angles.tolist()
+        ray_from_head = Rotation.from_euler("XYZ", [-pitch, yaw, roll], degrees=True).as_matrix()
+        return np.array([-ray_from_head[:, 2], ray_from_head[:, 1]])
 
     def _intel_forward(self, face: Face) -> Vector:
         """Its yaw is toward the image's right and its pitch downward."""

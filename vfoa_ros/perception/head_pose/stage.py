@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector, camera_from_ray
+from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.core.tracks import Face, Track, Tracks
-from vfoa_ros.perception.face.angles import head_rotation
+from vfoa_ros.core.tracks import Face, TrackedPerson, Tracks
+from vfoa_ros.perception.face.angles import camera_from_crop, head_rotation
 from vfoa_ros.perception.face.change import ChangeWatch
 from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, gray, usable_face
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS
@@ -30,7 +30,7 @@ class _Head:
 
 
 class HeadPoseStage:
-    """Fills `Person.head`, `Person.head_error_deg` and `Track.camera_from_head`."""
+    """Fills `Person.head`, `Person.head_error_deg` and `TrackedPerson.camera_from_head`."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self._network = create_head_network(settings)
@@ -45,7 +45,7 @@ class HeadPoseStage:
             if position is not None and (face := usable_face(track)):
                 head = self._heads[name] = known.get(name) or _Head()
                 self._update(head, face, tracks.stamp_ns)
-                rotation = camera_from_ray(position) @ head.ray_from_head
+                rotation = camera_from_crop(position, face.roll) @ head.ray_from_head
                 posed.append(_with_head(track, rotation, head.error_deg))
             else:
                 posed.append(_without_face(track, tracks.up))
@@ -62,13 +62,13 @@ class HeadPoseStage:
         head.error_deg = math.hypot(usual, reading.doubt_deg)
 
 
-def _without_face(track: Track, up: Vector) -> Track:
+def _without_face(track: TrackedPerson, up: Vector) -> TrackedPerson:
     forward = direction_from_behind(track)
     if forward is None:
         return track
     return _with_head(track, head_rotation(forward, -up), BEHIND_ERROR_DEG)
 
 
-def _with_head(track: Track, camera_from_head: Array, error_deg: float) -> Track:
+def _with_head(track: TrackedPerson, camera_from_head: Array, error_deg: float) -> TrackedPerson:
     person = replace(track.person, head=-camera_from_head[:, 2], head_error_deg=error_deg)
     return replace(track, person=person, camera_from_head=camera_from_head)

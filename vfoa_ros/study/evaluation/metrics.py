@@ -55,5 +55,24 @@ def calibration_error(probability: Array, correct: NDArray[np.bool_], bins: int 
     return ratio(np.abs(gaps).sum(), len(probability))
 
 
+def icc(ratings: ArrayLike) -> float:
+    """ICC(2,1) of Shrout and Fleiss (1979): absolute agreement of single ratings.
+
+    `ratings` has a row for each session and a column for each rater. Rows with NaN are left out.
+    """
+    table = np.asarray(ratings, dtype=np.float64)
+    table = table[~np.isnan(table).any(axis=1)]
+    rows, raters = table.shape
+    if rows < 2:
+        return float("nan")
+    row_means, rater_means = table.mean(axis=1), table.mean(axis=0)
+    residuals = table - row_means[:, None] - rater_means + table.mean()
+    between_rows = raters * row_means.var(ddof=1)
+    between_raters = rows * rater_means.var(ddof=1)
+    error = (residuals**2).sum() / ((rows - 1) * (raters - 1))
+    total = between_rows + (raters - 1) * error + raters * (between_raters - error) / rows
+    return ratio(between_rows - error, total)
+
+
 def ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole > 0 else float("nan")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vfoa_ros.attention.fixations import Fixation as Fixation
 from vfoa_ros.attention.spans import TINY_S, Spans, seconds_within, total_within
 
 MAX_UNSEEN_IN_TRANSITION_S = 1.0
@@ -21,13 +22,6 @@ NO_RESPONSE = "no_response"
 ALREADY_LOOKING = "already_looking"
 NOT_OBSERVED = "not_observed"
 NOT_SCORED = "not_scored"
-
-
-class Fixation(NamedTuple):
-    person: str
-    target: str
-    start_s: float
-    end_s: float
 
 
 class Episode(NamedTuple):

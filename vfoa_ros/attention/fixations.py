@@ -2,15 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from vfoa_ros.attention.frame_time import MAX_FRAME_NS, NOMINAL_FRAME_NS, SLACK_NS
-from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES, UNSEEN, Focus
+from vfoa_ros.core.records import ELSEWHERE, EXCLUDED, UNSEEN, Focus
 
 MIN_FIXATION_NS = 400_000_000
 """The time on a target that makes a fixation (Silva et al., section II-C)."""
 
 MAX_LAPSE_NS = 250_000_000
 """A blink or a flicker of this length does not end a fixation."""
+
+
+_NOT_TARGETS = (ELSEWHERE, UNSEEN, EXCLUDED)
+
+
+class Fixation(NamedTuple):
+    person: str
+    target: str
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True)
@@ -23,13 +34,15 @@ class FixationEvent:
 
 
 class FixationTracker:
-    """Follows everybody's focus, frame by frame. `elsewhere` and `unseen` are never fixated."""
+    """Detects everybody's fixations, frame by frame. An `excluded` frame ends one at once."""
 
     def __init__(self) -> None:
         self._looks: dict[str, _Look] = {}
         self._stamp_ns: int | None = None
         self._targets: Mapping[str, str] = {}
         self._frame_ns = NOMINAL_FRAME_NS
+        self.counted_ns = 0
+        """The end of the latest frame whose length is known."""
 
     def step(
         self, stamp_ns: int, focuses: Iterable[Focus]
@@ -50,10 +63,10 @@ class FixationTracker:
         fixations = {}
         for person, target in targets.items():
             look = self._looks.get(person)
-            if look is not None and look.is_fixation:
+            if look is not None and look.is_fixation and target != EXCLUDED:
                 fixations[person] = look.target
             else:
-                fixations[person] = UNSEEN if target == UNSEEN else ELSEWHERE
+                fixations[person] = target if target in (UNSEEN, EXCLUDED) else ELSEWHERE
         return fixations, events
 
     def finish(self) -> list[FixationEvent]:
@@ -65,20 +78,28 @@ class FixationTracker:
         self._stamp_ns, self._targets = None, {}
         return events
 
+    def settled_ns(self, person: str) -> int:
+        """No later frame can change the person's fixations before this time."""
+        look = self._looks.get(person)
+        if look is None:
+            return self.counted_ns
+        return look.end_ns if look.is_fixation else look.start_ns
+
     def _count_last_frame(self) -> list[FixationEvent]:
         """A frame counts once the next has come, since only then is its length known."""
         events: list[FixationEvent] = []
         if self._stamp_ns is not None:
-            start_ns, end_ns = self._stamp_ns, self._stamp_ns + self._frame_ns
+            self.counted_ns = self._stamp_ns + self._frame_ns
             for person in {**self._targets, **self._looks}:
-                self._count(person, (self._targets.get(person, UNSEEN), start_ns, end_ns), events)
+                target = self._targets.get(person, UNSEEN)
+                self._count(person, (target, self._stamp_ns, self.counted_ns), events)
         return events
 
     def _count(self, person: str, frame: "_Frame", events: list[FixationEvent]) -> None:
         target, start_ns, end_ns = frame
         look = self._looks.get(person)
         if look is None:
-            if target not in RESERVED_NAMES:
+            if target not in _NOT_TARGETS:
                 self._looks[person] = _Look(target, start_ns, end_ns, end_ns - start_ns, [])
         elif target == look.target:
             look.end_ns = end_ns
@@ -91,7 +112,7 @@ class FixationTracker:
         else:
             look.lapse_ns += end_ns - start_ns
             look.frames_since.append(frame)
-            if look.lapse_ns > MAX_LAPSE_NS + SLACK_NS:
+            if target == EXCLUDED or look.lapse_ns > MAX_LAPSE_NS + SLACK_NS:
                 self._end_look(person, events)
 
     def _end_look(self, person: str, events: list[FixationEvent]) -> None:

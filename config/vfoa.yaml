@@ -49,6 +49,8 @@
     console: false
     # The console's port. 0 takes a free one.
     console_port: 0
+    # Open the console in a browser, or only print its link.
+    console_browser: true
     # Publish the camera's image with the results drawn on it.
     overlay: false
     # localhost, or subnet to reach other machines.

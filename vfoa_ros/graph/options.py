@@ -50,6 +50,7 @@ class GraphOptions:
     record_video: bool = _option(False, "Also record a compact video, for `vfoa review`.")
     console: bool = _option(False, "Serve the operator's page on this machine.")
     console_port: int = _option(0, "The console's port. 0 takes a free one.")
+    console_browser: bool = _option(True, "Open the console in a browser, or only print its link.")
     overlay: bool = _option(False, "Publish the camera's image with the results drawn on it.")
     network: str = _option("localhost", "localhost, or subnet to reach other machines.")
     namespace: str = _option("", "A prefix for every node and /vfoa topic.")

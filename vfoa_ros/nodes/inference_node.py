@@ -30,7 +30,10 @@ class InferenceNode(StageNode):
         self._calibration.publish(String(data=json.dumps(self._estimator.learned())))
 
     def _on_room(self, message: Any) -> None:
-        focuses = self._estimator.step(read_snapshot(message, self.stage_time(message)))
-        people = [focus_message(message.header, focus) for focus in focuses]
+        snapshot = read_snapshot(message, self.stage_time(message))
+        people = [
+            focus_message(message.header, focus, person.eye_weight)
+            for person, focus in zip(snapshot.people, self._estimator.step(snapshot), strict=True)
+        ]
         self._output.publish(msg.AttentionArray(header=message.header, people=people))
         self.frame_done(message.header)

@@ -1,5 +1,5 @@
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -9,12 +9,17 @@ from support.ros import ROOT
 
 from vfoa_ros.core.geometry import unit
 from vfoa_ros.core.records import Person, Snapshot, Target
-from vfoa_ros.core.tracks import Face, Track, Tracks
+from vfoa_ros.core.tracks import Face, HeadCrop, TrackedPerson, Tracks
 from vfoa_ros.nodes.runtime.convert import read_tracks, snapshot_message, tracks_message
 from vfoa_ros.sources.our_messages import read_snapshot
 
 rng = np.random.default_rng(0)
-CHILD = Person("Zoë", rng.random(3), *unit(rng.random((3, 3))), 4.0, 9.0, True, 0.1)
+SEEN = Person("Zoë", rng.random(3), *unit(rng.random((3, 3))), 4.0, 9.0, True, 0.1)
+CHILD = replace(SEEN, pixel=(3.5, 0.0), eye_weight=0.0, hands=rng.random(3), distance_spread=0.2)
+THINGS = (
+    Target("toy", rng.random(3), (0.2, 0.1)),
+    Target("box", rng.random(3), (0.2, 0.1), distance_spread=0.4),
+)
 FACE = Face(
     rng.integers(0, 255, (8, 8, 3), np.uint8),
     rng.random(4),
@@ -22,8 +27,10 @@ FACE = Face(
     rng.random(3),
     9.0,
     0.8,
+    1.5,
 )
-TRACK = Track(CHILD, FACE, rng.random((33, 3)), rng.random((3, 3)))
+HEAD = HeadCrop(FACE.crop, rng.random(4), rng.random(3), 9.0, rng.random(4))
+TRACK = TrackedPerson(CHILD, FACE, rng.random((33, 3)), rng.random((3, 3)), HEAD)
 
 
 def over_the_wire(message):
@@ -47,9 +54,9 @@ def test_the_samples_fill_every_field():
 
 def test_snapshots_and_tracks_cross_the_wire_unchanged():
     up = unit([0.0, -1.0, -0.2])
-    snapshot = Snapshot(5, (CHILD, Person("away")), (Target("toy", rng.random(3), (0.2, 0.1)),), up)
+    snapshot = Snapshot(5, (CHILD, Person("away")), THINGS, up, ("The camera moved.",))
     assert_same(snapshot, read_snapshot(over_the_wire(snapshot_message(Header(), snapshot)), 5))
-    tracks = Tracks(5, (TRACK, Track(Person("away"))), up)
+    tracks = Tracks(5, (TRACK, TrackedPerson(Person("away"))), up, THINGS, ("The toy is lost.",))
     assert_same(tracks, read_tracks(over_the_wire(tracks_message(Header(), tracks, 64, 48)), 5))
 
 

@@ -13,8 +13,8 @@ from sensor_msgs.msg import Image
 from vfoa_ros import msg
 from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.records import Focus, Person, Snapshot, Target
-from vfoa_ros.core.tracks import Face, Track, Tracks
-from vfoa_ros.sources.our_messages import read_person, read_up
+from vfoa_ros.core.tracks import Face, HeadCrop, TrackedPerson, Tracks
+from vfoa_ros.sources.our_messages import read_person, read_targets, read_up
 
 _UNKNOWN = [math.nan] * 3
 
@@ -59,6 +59,10 @@ def person_message(person: Person) -> Any:
         head_error_deg=_number(person.head_error_deg),
         speaking=_number(person.speaking),
         mouth_opening=_number(person.mouth_opening),
+        pixel=array("d", person.pixel or ()),
+        hands=[] if person.hands is None else [point_message(person.hands)],
+        eye_weight=_number(person.eye_weight),
+        distance_spread=_number(person.distance_spread),
     )
 
 
@@ -69,6 +73,7 @@ def target_message(target: Target) -> Any:
         width=float(target.size[0]),
         height=float(target.size[1]),
         speaking=_number(target.speaking),
+        distance_spread=_number(target.distance_spread),
     )
 
 
@@ -78,10 +83,11 @@ def snapshot_message(header: Any, snapshot: Snapshot) -> Any:
         people=[person_message(person) for person in snapshot.people],
         targets=[target_message(target) for target in snapshot.targets],
         up=vector_message(snapshot.up),
+        alerts=list(snapshot.alerts),
     )
 
 
-def focus_message(header: Any, focus: Focus) -> Any:
+def focus_message(header: Any, focus: Focus, eye_weight: float | None) -> Any:
     return msg.Attention(
         header=header,
         person=focus.person,
@@ -89,6 +95,7 @@ def focus_message(header: Any, focus: Focus) -> Any:
         probability=_number(focus.probability),
         targets=list(focus.distribution),
         probabilities=array("d", focus.distribution.values()),
+        eye_weight=_number(eye_weight),
     )
 
 
@@ -99,46 +106,75 @@ def tracks_message(header: Any, tracks: Tracks, width: int, height: int) -> Any:
             face=[] if track.face is None else [_face_message(track.face)],
             keypoints=_flat(track.keypoints),
             camera_from_head=_flat(track.camera_from_head),
+            head=[] if track.head is None else [_head_message(track.head)],
         )
         for track in tracks.tracks
     ]
-    up = vector_message(tracks.up)
-    return msg.Tracks(header=header, image_width=width, image_height=height, tracks=messages, up=up)
+    return msg.Tracks(
+        header=header,
+        image_width=width,
+        image_height=height,
+        tracks=messages,
+        up=vector_message(tracks.up),
+        targets=[target_message(target) for target in tracks.targets],
+        alerts=list(tracks.alerts),
+    )
 
 
 def read_tracks(message: Any, stamp_ns: int) -> Tracks:
     tracks = tuple(
-        Track(
+        TrackedPerson(
             read_person(track.person),
             read_face(track.face[0]) if track.face else None,
             _shaped(track.keypoints, (33, 3)),
             _shaped(track.camera_from_head, (3, 3)),
+            _read_head(track.head[0]) if track.head else None,
         )
         for track in message.tracks
     )
-    return Tracks(stamp_ns, tracks, read_up(message.up))
+    targets = read_targets(message.targets)
+    return Tracks(stamp_ns, tracks, read_up(message.up), targets, tuple(message.alerts))
 
 
 def read_face(face: Any) -> Face:
-    numbers = np.concatenate([face.box, face.landmarks, face.window, [face.focal_px]])
-    if not face.side or len(face.crop) != 3 * face.side**2 or not np.isfinite(numbers).all():
-        raise ValueError("a face's crop has the wrong size, or its box is not finite.")
-    crop = np.frombuffer(face.crop, np.uint8).reshape(face.side, face.side, 3)
-    return Face(
-        crop, face.box, face.landmarks.reshape(5, 2), face.window, face.focal_px, face.score
-    )
+    crop, landmarks = _read_crop(face, [*face.landmarks, face.roll]), face.landmarks.reshape(5, 2)
+    return Face(crop, face.box, landmarks, face.window, face.focal_px, face.score, face.roll)
+
+
+def _read_head(head: Any) -> HeadCrop:
+    body = _shaped(head.body, (4,))
+    return HeadCrop(_read_crop(head, head.body), head.box, head.window, head.focal_px, body)
+
+
+def _read_crop(message: Any, other_numbers: Any) -> NDArray[np.uint8]:
+    numbers = np.concatenate([message.box, message.window, [message.focal_px], other_numbers])
+    side = message.side
+    if not side or len(message.crop) != 3 * side**2 or not np.isfinite(numbers).all():
+        raise ValueError("a crop has the wrong size, or its box is not finite.")
+    return np.frombuffer(message.crop, np.uint8).reshape(side, side, 3)
 
 
 def _face_message(face: Face) -> Any:
     return msg.Face(
-        side=len(face.crop),
-        crop=byte_array(face.crop),
-        box=np.array(face.box, dtype=np.float64),
+        **_crop_fields(face),
         landmarks=np.array(face.landmarks, dtype=np.float64).ravel(),
-        window=np.array(face.window, dtype=np.float64),
-        focal_px=float(face.focal_px),
         score=float(face.score),
+        roll=float(face.roll),
     )
+
+
+def _head_message(head: HeadCrop) -> Any:
+    return msg.HeadCrop(**_crop_fields(head), body=_flat(head.body))
+
+
+def _crop_fields(cut_out: Face | HeadCrop) -> dict[str, Any]:
+    return {
+        "side": len(cut_out.crop),
+        "crop": byte_array(cut_out.crop),
+        "box": np.array(cut_out.box, dtype=np.float64),
+        "window": np.array(cut_out.window, dtype=np.float64),
+        "focal_px": float(cut_out.focal_px),
+    }
 
 
 def _number(value: float | None) -> float:
@@ -149,5 +185,5 @@ def _flat(values: Array | None) -> "array[float]":
     return array("d", [] if values is None else values.ravel().tolist())
 
 
-def _shaped(values: "array[float]", shape: tuple[int, int]) -> Array | None:
+def _shaped(values: "array[float]", shape: tuple[int, ...]) -> Array | None:
     return np.array(values).reshape(shape) if values else None

@@ -23,3 +23,5 @@ class AnalysisOptions:
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)
     topics: CameraTopics | None = None
     """Which of a bag's topics to read, where it has several cameras."""
+    answers: Path | None = None
+    """Joins those of the recording's folder."""

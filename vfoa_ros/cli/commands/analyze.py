@@ -56,6 +56,13 @@ def analyze(
             metavar="CSV", help="Phases and prompts: time_s, kind, label, person, target."
         ),
     ] = None,
+    answers: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="What a coder confirmed: time_s, person, target; or a corrected ELAN file.",
+        ),
+    ] = None,
     model_set: shared.ModelSet = PerceptionSettings.model_set,
     gaze_backend: shared.GazeBackend = PerceptionSettings.gaze_backend,
     gaze_model: shared.GazeModel = None,
@@ -90,6 +97,7 @@ def analyze(
         scene=scene,
         speech=speech,
         marks=marks,
+        answers=answers,
         hfov_deg=hfov,
         estimator=estimator,
         fitted=fitted,

@@ -17,15 +17,12 @@ from vfoa_ros.core.records import RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.boris import read_boris
 from vfoa_ros.study.annotation.elan import read_elan
 from vfoa_ros.study.annotation.sampled import read_sampled
-from vfoa_ros.study.tables.cells import MISSING, folded, spellings
+from vfoa_ros.study.tables.cells import NO_LABEL, folded, spellings
 from vfoa_ros.study.tables.csv_file import MissingColumnsError, Names, read_table, write_table
 from vfoa_ros.study.tables.intervals import ALIASES, covering, read_spans
 
 UNLABELLED = ""
 COLUMNS = ["person", "start_s", "end_s", "target"]
-
-_NO_LABEL = MISSING - {"none"}
-"""Coders write `none` for a look at no target, so it is a name: reported, or renamed."""
 
 _SAMPLE_REACH_S = 0.25
 """A label for an instant goes to the nearest frame, if that is this near."""
@@ -43,7 +40,7 @@ class Labels:
         """Joins overlaps of one target, and refuses those of two. `origin` is for the error."""
         kept: list[tuple[str, float, float, str]] = []
         for person, start_s, end_s, target in sorted(rows):
-            if target.casefold() in _NO_LABEL:
+            if target.casefold() in NO_LABEL:
                 continue
             if kept and kept[-1][0] == person and _overlap(kept[-1], start_s, end_s):
                 _, earlier_start_s, earlier_end_s, earlier_target = kept.pop()

@@ -9,6 +9,7 @@ _ENDINGS = {
     "frames": _TABLES,
     "scene": (".yaml", ".yml", ".yaml.txt"),  # Notepad adds .txt.
     "speech": _TABLES,
+    "answers": _TABLES,
     "marks": _TABLES,
     "labels": (".csv", ".eaf", ".tsv", *_SPREADSHEETS),
 }

@@ -1,7 +1,7 @@
 """Any input of `vfoa analyze`, to a timeline with its scene, speech and marks."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.core.records import Mark
+from vfoa_ros.core.records import Answer, Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.timeline import TargetSeries, Timeline
@@ -18,6 +18,7 @@ from vfoa_ros.study.inputs.corrections import corrected
 from vfoa_ros.study.inputs.folder_files import file_in
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, written_by
+from vfoa_ros.study.tables.answers import read_answers
 from vfoa_ros.study.tables.frames_reader import read_timeline
 from vfoa_ros.study.tables.marks import read_marks
 from vfoa_ros.study.tables.speech import read_speech, with_speech
@@ -56,6 +57,7 @@ class InputFiles:
     scene: Path | Scene | None
     speech: Path | None
     marks: Path | None
+    answers: tuple[Path, ...] = ()
 
     @property
     def path(self) -> str:
@@ -74,6 +76,8 @@ class Loaded:
     marks: tuple[Mark, ...] = ()
     notes: tuple[str, ...] = ()
     """Warnings about this reading, where those of `origin` are about the recording."""
+    answers: tuple[Answer, ...] = ()
+    """In the recording's names, and in the order in which they were given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +88,21 @@ class Companions:
     speech: dict[str, Array]
     marks: tuple[Mark, ...] | None
     """Stamped from the first frame. None leaves the recording's own."""
+    answers: tuple[Answer, ...] = ()
 
     @classmethod
     def read(
-        cls, scene: Path | Scene | None, speech: Path | None, marks: Path | None
+        cls,
+        scene: Path | Scene | None,
+        speech: Path | None,
+        marks: Path | None,
+        answers: Iterable[Path] = (),
     ) -> "Companions":
         return cls(
             scene if isinstance(scene, Scene) else load_scene(scene),
             read_speech(speech) if speech else {},
             read_marks(marks) if marks else None,
+            tuple(answer for path in answers for answer in read_answers(path)),
         )
 
     def applied_to(self, loaded: Loaded) -> Loaded:
@@ -106,7 +116,8 @@ class Companions:
                 replace(mark, stamp_ns=mark.stamp_ns + timeline.start_ns) for mark in self.marks
             )
             loaded = replace(loaded, marks=tuple(marks))
-        return loaded
+        live = [Answer.from_mark(m, timeline.start_ns) for m in loaded.marks if m.kind == "answer"]
+        return replace(loaded, answers=(*live, *self.answers))
 
 
 def locate(path: Path, options: AnalysisOptions, reuse_result: bool = False) -> InputFiles:
@@ -129,6 +140,7 @@ def locate(path: Path, options: AnalysisOptions, reuse_result: bool = False) -> 
         options.scene or beside("scene"),
         options.speech or beside("speech"),
         options.marks or beside("marks"),
+        tuple(filter(None, (beside("answers"), options.answers))),
     )
 
 
@@ -154,7 +166,7 @@ def read_input(
 ) -> Loaded:
     """The recording, with the scene's corrections and the speech file applied."""
     # The small files come first, so that a mistake in one shows before the long work.
-    companions = Companions.read(files.scene, files.speech, files.marks)
+    companions = Companions.read(files.scene, files.speech, files.marks, files.answers)
     if files.is_table:
         loaded = _read_table(files, companions.scene)
     else:

@@ -35,11 +35,13 @@ def _perceive(
     from vfoa_ros.perception.pipeline import perceive  # Recorded features need no model.
     from vfoa_ros.study.results.provenance import weight_hashes
 
-    settings, targets = options.perception, scene.placed_targets()
+    settings = options.perception
     path = files.data.absolute()
     with open_source(path, scene, options.hfov_deg, options.topics) as source:
         seen = perceive(source, scene, settings)
-        snapshots: Iterable[Snapshot] = (replace(found, targets=targets) for *_, found in seen)
+        snapshots: Iterable[Snapshot] = (
+            replace(found, targets=scene.targets_in(found)) for *_, found in seen
+        )
         snapshots = with_recorded_speech(snapshots, path, scene, source.warn)
         timeline = _collect(snapshots, files, source.frame_count, progress)
     used = asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg}

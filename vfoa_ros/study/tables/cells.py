@@ -11,6 +11,8 @@ MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "--", "–", "—"}
 )
 """Spellings of an unknown value, in lower case."""
+NO_LABEL = MISSING - {"none"}
+"""Coders write `none` for a look at no target, so it is a name: reported, or renamed."""
 
 _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)

@@ -1,11 +1,11 @@
-"""The one reader and writer of CSV. It reads tables as editors and spreadsheets save them."""
+"""The one reader of CSV. It reads tables as editors and spreadsheets save them."""
 
 import csv
 import io
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from vfoa_ros.core.files import read_text
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_TABLE_BYTES
 from vfoa_ros.study.tables import cells
+from vfoa_ros.study.tables.csv_writer import write_table as write_table
 
 Names = NDArray[np.object_]
 
@@ -39,6 +40,18 @@ class MissingColumnsError(InputError):
 
 
 @dataclass(frozen=True)
+class Layout:
+    """How a file is written, for whoever adds a row to it."""
+
+    header_line: int = 0
+    separator: str = ","
+    names: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    """The `column_key` of every column, in order; empty for one without a name."""
+    decimal: str = "."
+
+
+@dataclass(frozen=True)
 class Table:
     """The non-empty rows of a file. Each method converts one column, or names the bad line."""
 
@@ -46,7 +59,7 @@ class Table:
     headers: dict[str, str]
     """Each column's name as it was written, by its `column_key`."""
     _cells: pd.DataFrame
-    _decimal: str
+    layout: Layout
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -96,7 +109,7 @@ class Table:
             for code, cell in enumerate(written.tolist()):
                 try:
                     parsed[code] = (
-                        cell if isinstance(cell, float) else parse(str(cell), self._decimal)
+                        cell if isinstance(cell, float) else parse(str(cell), self.layout.decimal)
                     )
                 except ValueError as error:
                     self.refuse(codes == code, f"'{str(cell)[:60]}' in column {column} {error}")
@@ -110,6 +123,7 @@ def read_table(
     required: Sequence[str],
     text: Sequence[str] = ("person", "target"),
     aliases: Mapping[str, str] | None = None,
+    max_bytes: int = MAX_TABLE_BYTES,
 ) -> Table:
     """The table under the first line that names the `required` columns.
 
@@ -117,11 +131,11 @@ def read_table(
     """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a spreadsheet's own format. Save it as CSV.")
-    content = read_text(path, MAX_TABLE_BYTES).lstrip("\ufeff")
+    content = read_text(path, max_bytes).lstrip("\ufeff")
     lines = io.StringIO(content[:_SAMPLE_CHARACTERS], newline="")
     header = _find_header(path, lines, required, aliases or {})
     start = len(content[: lines.tell()].encode())
-    decimal = _decimal_mark(lines.read(), header.separator)
+    header = replace(header, decimal=_decimal_mark(lines.read(), header.separator))
     if "\0" in content:
         raise InputError(f"{path} holds zero bytes, so it is damaged or not text. Save it again.")
     if max(map(content.count, "\r\n")) * len(header.keys) > _MAX_CELLS:
@@ -133,9 +147,9 @@ def read_table(
     body = io.BytesIO(content.encode())
     del content
     body.seek(start)
-    frame = _parse(path, body, header, decimal, text)
+    frame = _parse(path, body, header, text)
     written = {key: name for key, name in zip(header.keys, header.names, strict=True) if key}
-    return Table(path, written, frame, decimal)
+    return Table(path, written, frame, header)
 
 
 def table_from(frame: pd.DataFrame, required: Sequence[str]) -> Table:
@@ -146,7 +160,7 @@ def table_from(frame: pd.DataFrame, required: Sequence[str]) -> Table:
     if missing := [column for column in required if column not in headers]:
         raise MissingColumnsError(f"{name} has no column named {', '.join(missing)}. Add it.")
     frame = frame.set_axis(list(headers), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return Table(name, headers, frame, ".")
+    return Table(name, headers, frame, Layout())
 
 
 def column_key(header: str) -> str:
@@ -154,28 +168,9 @@ def column_key(header: str) -> str:
     return re.sub(r"[\s_()\[\]-]+", "_", cells.folded(cells.parse_name(header))).strip("_# ")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """UTF-8 with commas, in which names stay text for spreadsheets."""
-    safe = table.copy()
-    for column in safe:
-        if safe[column].dtype.kind == "f":
-            safe[column] = safe[column].round(6)
-        elif safe[column].dtype.kind == "O":
-            safe[column] = safe[column].map(lambda v: cells.as_text(v) if isinstance(v, str) else v)
-    safe.to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
-
-
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    separator: str
-    names: list[str]
-    keys: list[str]
-
-
 def _find_header(
     path: Path, lines: io.StringIO, required: Sequence[str], aliases: Mapping[str, str]
-) -> _Header:
+) -> Layout:
     nearest: list[str] = []
     for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), start=1):
         for separator in _SEPARATORS:
@@ -186,7 +181,7 @@ def _find_header(
             keys = [aliases.get(key, key) for key in map(column_key, names)]
             if set(required) <= set(keys):
                 _check_header(path, keys)
-                return _Header(number, separator, [cells.parse_name(n) for n in names], keys)
+                return Layout(number, separator, tuple(map(cells.parse_name, names)), tuple(keys))
             nearest = max(nearest, keys, key=lambda found: len(set(required) & set(found)))
     missing = [column for column in required if column not in nearest]
     raise MissingColumnsError(
@@ -210,9 +205,7 @@ def _decimal_mark(sample: str, separator: str) -> str:
     return "," if len(re.findall(comma, sample)) > len(points) else "."
 
 
-def _parse(
-    path: Path, body: io.BytesIO, header: _Header, decimal: str, text: Sequence[str]
-) -> pd.DataFrame:
+def _parse(path: Path, body: io.BytesIO, header: Layout, text: Sequence[str]) -> pd.DataFrame:
     spare = [f" spare {index}" for index in range(_SPARE_COLUMNS)]
     keys = [key or f" unnamed {index}" for index, key in enumerate(header.keys)]
     options: dict[str, Any] = {
@@ -231,7 +224,7 @@ def _parse(
             frame: pd.DataFrame = pd.read_csv(
                 body,
                 sep=header.separator,
-                decimal=decimal,
+                decimal=header.decimal,
                 index_col=False,
                 keep_default_na=False,
                 skip_blank_lines=False,
@@ -239,20 +232,20 @@ def _parse(
                 **options,
             )
     except pd.errors.ParserWarning:
-        raise InputError(f"{path}, line {header.line + 1}: {too_long}.") from None
+        raise InputError(f"{path}, line {header.header_line + 1}: {too_long}.") from None
     except pd.errors.ParserError as error:
         line = re.search(r"fields in line (\d+)", str(error))
         if line is None:
             raise InputError(f"{path} has a quotation mark that is never closed. Add it.") from None
-        raise InputError(f"{path}, line {header.line + int(line[1])}: {too_long}.") from None
-    frame.index = frame.index + header.line + 1
-    table = Table(path, {}, frame, decimal)
+        raise InputError(f"{path}, line {header.header_line + int(line[1])}: {too_long}.") from None
+    frame.index = frame.index + header.header_line + 1
+    table = Table(path, {}, frame, header)
     filled = frame.notna()
     table.refuse(filled[spare].any(axis=1).to_numpy(), too_long)
     return _without_non_data(frame, filled, header)
 
 
-def _without_non_data(frame: pd.DataFrame, filled: pd.DataFrame, header: _Header) -> pd.DataFrame:
+def _without_non_data(frame: pd.DataFrame, filled: pd.DataFrame, header: Layout) -> pd.DataFrame:
     """Drops empty rows, `#` comments, a row of units, and a header that joined files repeat."""
     count = filled.sum(axis=1).to_numpy()
     drop = count == 0

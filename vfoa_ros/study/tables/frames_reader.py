@@ -11,7 +11,7 @@ from vfoa_ros.core import limits
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array, unit
 from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, Scene, checked_name
-from vfoa_ros.core.timeline import Indices, PersonSeries, TargetSeries, Timeline
+from vfoa_ros.core.timeline import Indices, PersonSeries, TargetSeries, Timeline, spread_out
 from vfoa_ros.study.annotation.openface import read_openface
 from vfoa_ros.study.inputs.corrections import reassigned
 from vfoa_ros.study.tables.cells import spellings
@@ -24,6 +24,8 @@ VECTOR_COLUMNS = {
     **{key: (f"{key}_x", f"{key}_y", f"{key}_z") for key in ("gaze", "head", "body")},
 }
 ERROR_COLUMNS = ("gaze_error_deg", "head_error_deg")
+PIXEL_COLUMNS = ("u", "v")
+HANDS_COLUMNS = ("hands_x", "hands_y", "hands_z")
 UP_COLUMNS = ("up_x", "up_y", "up_z")
 TARGET_PLACE = ("x", "y", "z", "width", "height")
 """A target that moves has these columns, and one that speaks has `speaking`: `robot:x`."""
@@ -107,9 +109,15 @@ def _person_values(table: Table) -> dict[str, Array]:
         # Vectors that are unit but for rounding stay, so a table is written as it was read.
         scale = np.abs(np.linalg.norm(values[key], axis=1) - 1) > 1e-5
         values[key][scale] = unit(values[key][scale])
-    for column in ERROR_COLUMNS:
+    for column in (*ERROR_COLUMNS, "eye_weight", "distance_spread"):
         values[column] = table.numbers(column)
         table.refuse(values[column] < 0, f"{column} is negative. Leave it empty if it is unknown")
+    table.refuse(values["eye_weight"] > 1, "eye_weight is over 1. Give a share from 0 to 1")
+    if all(column in table for column in PIXEL_COLUMNS):  # A lone `v` is something else.
+        values["pixel"] = _vectors(table, PIXEL_COLUMNS)
+    if any(column in table for column in HANDS_COLUMNS):
+        values["hands"] = _vectors(table, HANDS_COLUMNS)
+        _check_metres(table, values["hands"], "hands_x, hands_y and hands_z")
     return values | {"speaking": table.flags("speaking")}
 
 
@@ -173,9 +181,7 @@ def _targets(table: Table, frames: Indices, count: int, scene: Scene) -> dict[st
     """The scene's targets, changed by any columns on where they were and when they spoke."""
 
     def by_frame(values: Array) -> Array:
-        dense = np.full((count, *values.shape[1:]), np.nan)
-        dense[frames] = values
-        return dense
+        return spread_out(values, frames, count)
 
     targets = {target.name: TargetSeries.still(target, count) for target in scene.placed_targets()}
     moving = [header[:-2] for key, header in table.headers.items() if key.endswith(":x")]
@@ -188,7 +194,8 @@ def _targets(table: Table, frames: Indices, count: int, scene: Scene) -> dict[st
         usual = scene.targets[name].size if name in scene.targets else DEFAULT_TARGET_SIZE
         size = by_frame(_vectors(table, columns[3:]))
         size = np.where(np.isnan(size), usual, size)
-        targets[name] = TargetSeries(by_frame(position), size, np.full(count, np.nan))
+        spread = by_frame(table.numbers(column_key(f"{name}:distance_spread")))
+        targets[name] = TargetSeries(by_frame(position), size, distance_spread=spread)
     for name, series in targets.items():
         if (column := column_key(f"{name}:speaking")) in table:
             targets[name] = replace(series, speaking=by_frame(table.flags(column)))

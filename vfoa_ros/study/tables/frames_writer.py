@@ -13,9 +13,11 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.timeline import TargetSeries
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.inputs.corrections import tracked_as
-from vfoa_ros.study.tables.cells import as_text
+from vfoa_ros.study.tables.csv_writer import write_chunks
 from vfoa_ros.study.tables.frames_reader import (
     ERROR_COLUMNS,
+    HANDS_COLUMNS,
+    PIXEL_COLUMNS,
     TARGET_PLACE,
     UP_COLUMNS,
     VECTOR_COLUMNS,
@@ -27,19 +29,13 @@ Columns = dict[str, NDArray[Any]]
 _HEADER = (
     *("time_s", "person", *chain(*VECTOR_COLUMNS.values()), "speaking"),
     *("target", "probability", "fixation", "p_elsewhere", *ERROR_COLUMNS),
+    *(*PIXEL_COLUMNS, "eye_weight", "answered"),
 )
-_DECIMALS = 6
 _FRAMES_AT_ONCE = 10_000
 
 
 def write_frames(analysis: Analysis, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for index, columns in enumerate(_chunks(analysis)):
-            if index == 0:
-                file.write(",".join(map(_text, columns)) + "\n")
-            # Joining ready-made cells is several times faster than DataFrame.to_csv.
-            rows = zip(*map(_cells, columns.values()), strict=True)
-            file.writelines(f"{','.join(row)}\n" for row in rows)
+    write_chunks(_chunks(analysis), path, "{:.12g}".format)
 
 
 def frames_table(analysis: Analysis) -> pd.DataFrame:
@@ -50,7 +46,12 @@ def _chunks(analysis: Analysis) -> Iterator[Columns]:
     """The table in pieces, of which there is at least one. Rows go by frame, then by person."""
     timeline = analysis.timeline
     by_frame = _room_columns(analysis)
-    people = {name: _person_columns(analysis, name) for name in timeline.people}
+    known = {
+        key
+        for key in ("distance_spread", "hands")
+        if not all(np.isnan(getattr(series, key)).all() for series in timeline.people.values())
+    }
+    people = {name: _person_columns(analysis, name, known) for name in timeline.people}
     if not people:
         yield {name: np.empty(0) for name in _HEADER}
         return
@@ -69,7 +70,7 @@ def _chunks(analysis: Analysis) -> Iterator[Columns]:
         }
 
 
-def _person_columns(analysis: Analysis, name: str) -> Columns:
+def _person_columns(analysis: Analysis, name: str, known: set[str]) -> Columns:
     series, focus = analysis.timeline.people[name], analysis.focus[name]
     history = analysis.history.people[name]
     columns: Columns = {"person": np.broadcast_to(np.array(name, dtype=object), len(series.frames))}
@@ -82,7 +83,14 @@ def _person_columns(analysis: Analysis, name: str) -> Columns:
         "fixation": history.live_fixation if analysis.options.causal else history.fixation,
         "p_elsewhere": focus.probabilities[:, -1],
         **{key: getattr(series, key) for key in ERROR_COLUMNS},
+        **_split(PIXEL_COLUMNS, series.pixel),
+        "eye_weight": series.eye_weight,
+        "answered": focus.answered.astype(np.int8),
     }
+    if "distance_spread" in known:
+        columns["distance_spread"] = series.distance_spread
+    if "hands" in known:
+        columns |= _split(HANDS_COLUMNS, series.hands)
     if analysis.scene.corrections:
         time_s = analysis.timeline.time_s[series.frames]
         columns["tracked_as"] = tracked_as(name, time_s, analysis.scene)
@@ -97,31 +105,18 @@ def _room_columns(analysis: Analysis) -> Columns:
     if not np.allclose(timeline.up, analysis.scene.camera.up):
         columns |= _split(UP_COLUMNS, np.broadcast_to(timeline.up, (count, 3)))
     placed = {t.name: TargetSeries.still(t, count) for t in analysis.scene.placed_targets()}
+    hands = analysis.scene.hand_targets()
     for name, series in timeline.targets.items():
+        if name in hands:
+            continue
         if name not in placed or not same_place(series, placed[name]):
             headers = [f"{name}:{key}" for key in TARGET_PLACE]
             columns |= _split(headers, np.hstack([series.position, series.size]))
-        if not np.isnan(series.speaking).all():
-            columns[f"{name}:speaking"] = series.speaking
+        for key in ("distance_spread", "speaking"):
+            if not np.isnan(getattr(series, key)).all():
+                columns[f"{name}:{key}"] = getattr(series, key)
     return columns
 
 
 def _split(names: Sequence[str], vectors: Array) -> Columns:
     return dict(zip(names, vectors.T, strict=True))
-
-
-def _cells(values: NDArray[Any]) -> list[str]:
-    """Each distinct value is formatted once."""
-    if values.dtype == object:
-        codes, names = pd.factorize(values)
-        cells = list(map(_text, names))
-    else:
-        # Adding zero turns -0 into 0.
-        codes, numbers = pd.factorize(values.round(_DECIMALS) + 0.0)
-        cells = list(map("{:.12g}".format, numbers.tolist()))
-    return list(np.array([*cells, ""], dtype=object)[codes].tolist())
-
-
-def _text(name: str) -> str:
-    name = as_text(name)
-    return '"' + name.replace('"', '""') + '"' if set(name) & set('",;\t') else name

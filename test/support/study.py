@@ -25,7 +25,7 @@ targets:
 
 
 class Scripted:
-    """An estimator that answers with a letter a frame. `?` is unseen, and `_` out of view."""
+    """An estimator that gives a letter a frame: `?` is unseen, `_` out of view, `x` excluded."""
 
     name = "scripted"
 
@@ -43,16 +43,16 @@ class Scripted:
         chosen = np.array(
             [names.index(LETTERS[k]) if k in LETTERS else -1 for k in self.scripts[person]]
         )
-        return FocusSeries(
-            names, np.where(chosen[:, None] < 0, np.nan, np.eye(len(names))[chosen]), chosen
-        )
+        probabilities = np.where(chosen[:, None] < 0, np.nan, np.eye(len(names))[chosen])
+        excluded = np.array(list(self.scripts[person])) == "x"
+        return FocusSeries(names, probabilities, chosen, excluded=excluded)
 
 
 def person_looking(name, letter):
     if letter == "_":
         return Person(name)
     position = np.array(PLACES[name])
-    if letter == "?":
+    if letter in "?x":
         return Person(name, position)
     gaze = PLACES[LETTERS[letter]] - position
     return Person(name, position, gaze / np.linalg.norm(gaze))

@@ -1,27 +1,20 @@
-"""What fixations add up to: shifts, mutual gaze, joint attention and answers to prompts."""
+"""Transitions between fixations, and episodes of mutual gaze and joint attention."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, zip_longest
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from vfoa_ros.attention.fixations import Fixation as Fixation
-from vfoa_ros.attention.spans import TINY_S, Spans, seconds_within, total_within
+from vfoa_ros.attention.fixations import Fixation
+from vfoa_ros.attention.spans import TINY_S, Spans, seconds_within, spans_of
+from vfoa_ros.attention.trials import Prompt as Prompt
 
 MAX_UNSEEN_IN_TRANSITION_S = 1.0
 """Over a longer loss, nobody knows what else was looked at in between."""
 
-RESPONSE_WINDOW_S = 5.0
-
 MUTUAL_GAZE = "mutual_gaze"
 JOINT_ATTENTION = "joint_attention"
-RESPONDED = "responded"
-NO_RESPONSE = "no_response"
-ALREADY_LOOKING = "already_looking"
-NOT_OBSERVED = "not_observed"
-NOT_SCORED = "not_scored"
 
 
 class Episode(NamedTuple):
@@ -36,13 +29,10 @@ class Episode(NamedTuple):
     leader: str
 
 
-class Prompt(NamedTuple):
+class Transition(NamedTuple):
+    from_target: str
+    to_target: str
     time_s: float
-    label: str
-    person: str
-    target: str
-    outcome: str = NOT_SCORED
-    latency_s: float = float("nan")
 
 
 def shared_episodes(fixations: Iterable[Fixation]) -> list[Episode]:
@@ -65,36 +55,15 @@ def shared_episodes(fixations: Iterable[Fixation]) -> list[Episode]:
     return episodes
 
 
-def transitions(own: Sequence[Fixation], observed: Spans) -> list[tuple[str, str, float]]:
-    """From where, to where and when, for one person's fixations in time order."""
-    between = np.array([(a.end_s, b.start_s) for a, b in pairwise(own)]).reshape(-1, 2)
-    unseen_s = between[:, 1] - between[:, 0] - seconds_within(between, observed)
+def transitions(own: Sequence[Fixation], observed: Spans, excluded: Spans) -> list[Transition]:
+    """Between one person's fixations, which are in time order."""
+    gaps = spans_of(own).ravel()[1:-1].reshape(-1, 2)
+    unseen_s = gaps[:, 1] - gaps[:, 0] - seconds_within(gaps, observed)
+    followed = (unseen_s <= MAX_UNSEEN_IN_TRANSITION_S + TINY_S) & np.logical_not(
+        seconds_within(gaps, excluded)
+    )
     return [
-        (a.target, b.target, b.start_s)
-        for (a, b), lost_s in zip(pairwise(own), unseen_s, strict=True)
-        if a.target != b.target and lost_s <= MAX_UNSEEN_IN_TRANSITION_S + TINY_S
+        Transition(before.target, after.target, after.start_s)
+        for (before, after), was_followed in zip(pairwise(own), followed, strict=True)
+        if was_followed and before.target != after.target
     ]
-
-
-def scored_prompts(
-    prompts: Sequence[Prompt], own: Sequence[Fixation], observed: Spans
-) -> Iterator[Prompt]:
-    """One person's prompts, with their outcomes. Both sequences are in time order."""
-    on_target: dict[str, list[Fixation]] = {}
-    for fixation in own:
-        on_target.setdefault(fixation.target, []).append(fixation)
-    for prompt, following in zip_longest(prompts, prompts[1:]):
-        # A look answers only the latest prompt.
-        until_s = min(prompt.time_s + RESPONSE_WINDOW_S, following.time_s if following else np.inf)
-        looks = on_target.get(prompt.target, [])
-        index = bisect_right(looks, prompt.time_s + TINY_S, key=lambda look: look.end_s)
-        start_s = looks[index].start_s if index < len(looks) else np.inf
-        window = np.array([[prompt.time_s, until_s]])
-        if start_s <= prompt.time_s + TINY_S:
-            yield prompt._replace(outcome=ALREADY_LOOKING)
-        elif start_s <= until_s + TINY_S:
-            yield prompt._replace(outcome=RESPONDED, latency_s=start_s - prompt.time_s)
-        elif total_within(window, observed) > (until_s - prompt.time_s) / 2:
-            yield prompt._replace(outcome=NO_RESPONSE)
-        else:
-            yield prompt._replace(outcome=NOT_OBSERVED)

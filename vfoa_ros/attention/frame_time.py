@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vfoa_ros.attention.spans import Spans
 from vfoa_ros.core.geometry import Array
 
 SLACK_NS = 50_000
@@ -20,3 +21,7 @@ def frame_durations(time_s: Array) -> Array:
     whole = intervals <= MAX_FRAME_NS / 1e9
     latest_whole = np.maximum.accumulate(np.where(whole, np.arange(len(time_s)), -1))
     return np.where(latest_whole >= 0, intervals[latest_whole], NOMINAL_FRAME_NS / 1e9)
+
+
+def frame_spans(time_s: Array) -> Spans:
+    return np.column_stack([time_s, time_s + frame_durations(time_s)])

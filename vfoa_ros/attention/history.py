@@ -8,12 +8,15 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from vfoa_ros.attention.episodes import Fixation
-from vfoa_ros.attention.fixations import FixationEvent, FixationTracker
-from vfoa_ros.attention.frame_time import frame_durations
-from vfoa_ros.attention.spans import Spans, holds, union
-from vfoa_ros.core.records import ELSEWHERE, UNSEEN
-from vfoa_ros.core.timeline import FocusSeries, Timeline
+from vfoa_ros.attention.fixations import Fixation, FixationEvent, FixationTracker
+from vfoa_ros.attention.frame_time import frame_spans
+from vfoa_ros.attention.spans import Spans, covered, holds, spans_of, union
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.records import ELSEWHERE, EXCLUDED, UNSEEN
+from vfoa_ros.core.timeline import FocusSeries, PersonSeries, Timeline
+
+PASSER_BY_SHARE = 0.2
+"""Someone without a role who is there for less of the recording is a passer-by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,15 @@ class PersonHistory:
     observed: Spans
     """When there was an estimate, or a fixation bridged a brief lack of one."""
     in_view: Spans
-    """When the person was observed or at least located."""
+    """When the person was observed or at least located, excluded time included."""
+    excluded: Spans
+    answered: Spans
+    """When an answer, and not the estimator, decided the focus."""
+    is_passer_by: bool
+    rows: Spans
+    """The time of each row."""
+    eye_weight: Array
+    """For each row; NaN where it is unknown or the estimator decided nothing."""
     live_fixation: NDArray[np.object_]
     """For each row, what the live nodes publish: a fixation shows once it has lasted."""
     fixation: NDArray[np.object_]
@@ -39,6 +50,10 @@ class History:
     recorded: Spans
     """The recording without its holes."""
     people: dict[str, PersonHistory]
+    two_observed: Spans
+    """When at least two people were observed, as mutual gaze and joint attention require."""
+    shared_target_present: Spans
+    """When there was a thing or a third person for two people to look at."""
 
     @property
     def fixations(self) -> list[Fixation]:
@@ -47,34 +62,65 @@ class History:
 
 
 def attention_history(timeline: Timeline, focus: Mapping[str, FocusSeries]) -> History:
-    time_s = timeline.time_s
-    frames = np.column_stack([time_s, time_s + frame_durations(time_s)])
+    frames = frame_spans(timeline.time_s)
     live, events = _replay(timeline, focus)
     fixations: dict[str, list[Fixation]] = {name: [] for name in timeline.people}
     for event in events:
         if event.end_ns is not None:
             span = event.start_ns / 1e9, event.end_ns / 1e9
             fixations[event.person].append(Fixation(event.person, event.target, *span))
-    people = {}
-    for name, series in timeline.people.items():
-        own, rows = fixations[name], frames[series.frames]
-        spans = np.array([fixation[2:] for fixation in own]).reshape(-1, 2)
-        seen = focus[name].chosen >= 0
-        observed = union(np.concatenate([rows[seen], spans]))
-        located = rows[~np.isnan(series.position[:, 0])]
-        names = np.array([*(fixation.target for fixation in own), ELSEWHERE, UNSEEN], dtype=object)
-        latest = np.searchsorted(spans[:, 0], rows.mean(axis=1)) - 1
-        index = np.where(holds(union(spans), rows.mean(axis=1)), latest, np.where(seen, -2, -1))
-        people[name] = PersonHistory(
-            own,
-            focus[name].names[:-1],
-            observed,
-            union(np.concatenate([located, observed])),
-            np.array(live[name], dtype=object),
-            names[index],
-        )
+    people = {
+        name: _person_history(series, focus[name], frames, fixations[name], live[name])
+        for name, series in timeline.people.items()
+    }
+    has_thing = np.zeros(len(frames), dtype=bool)
+    for target in timeline.targets.values():
+        has_thing |= ~np.isnan(target.position[:, 0])
+    three_in_view = covered((person.in_view for person in people.values()), at_least=3)
     start_s, end_s = (frames[0, 0], frames[-1, 1]) if len(frames) else (0.0, 0.0)
-    return History(float(start_s), float(end_s), union(frames), people)
+    return History(
+        start_s=float(start_s),
+        end_s=float(end_s),
+        recorded=union(frames),
+        people=people,
+        two_observed=covered((person.observed for person in people.values()), at_least=2),
+        shared_target_present=union(np.concatenate([frames[has_thing], three_in_view])),
+    )
+
+
+def _person_history(
+    series: PersonSeries,
+    focus: FocusSeries,
+    frames: Spans,
+    fixations: list[Fixation],
+    live_fixation: list[str],
+) -> PersonHistory:
+    rows, fixated = frames[series.frames], spans_of(fixations)
+    seen = focus.chosen >= 0
+    observed = union(np.concatenate([rows[seen], fixated]))
+    located = rows[~np.isnan(series.position[:, 0])]
+
+    fixation = np.array([UNSEEN, ELSEWHERE], dtype=object)[seen.astype(np.intp)]
+    fixation[focus.excluded] = EXCLUDED
+    middles = rows.mean(axis=1)
+    inside = holds(union(fixated), middles)
+    targets = np.array([each.target for each in fixations], dtype=object)
+    fixation[inside] = targets[np.searchsorted(fixated[:, 0], middles[inside]) - 1]
+
+    eye_weight = np.where(np.isnan(series.gaze[:, 0]), 0.0, series.eye_weight)
+    return PersonHistory(
+        fixations=fixations,
+        targets=focus.names[:-1],
+        observed=observed,
+        in_view=union(np.concatenate([located, observed])),
+        excluded=union(rows[focus.excluded]),
+        answered=union(rows[focus.answered & seen]),
+        is_passer_by=len(rows) < PASSER_BY_SHARE * len(frames),
+        rows=rows,
+        eye_weight=np.where(seen & ~focus.answered, eye_weight, np.nan),
+        live_fixation=np.array(live_fixation, dtype=object),
+        fixation=fixation,
+    )
 
 
 def _replay(

@@ -1,6 +1,6 @@
 """When each phase of a session ran, from the scene's times or from phase marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,3 +56,12 @@ def session_phases(
         )
         for name, spans in runs.items()
     ]
+
+
+def on_task_spans(phases: Iterable[Phase]) -> dict[str, Spans]:
+    """When each target is on task. Where phases overlap, the time counts once."""
+    runs: dict[str, list[Spans]] = {}
+    for phase in phases:
+        for target in phase.on_task:
+            runs.setdefault(target, []).append(phase.spans)
+    return {target: union(np.concatenate(spans)) for target, spans in runs.items()}

@@ -1,5 +1,8 @@
 """Stretches of time, as (n, 2) arrays of half-open starts and ends in seconds."""
 
+from collections.abc import Iterable
+from typing import Protocol
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -41,3 +44,44 @@ def total_within(spans: Spans, window: Spans) -> float:
 def holds(window: Spans, time_s: Array) -> NDArray[np.bool_]:
     """Whether each time lies in the window, which must be a `union`."""
     return (np.searchsorted(window.ravel(), time_s + TINY_S, side="right") % 2).astype(np.bool_)
+
+
+def covered(unions: Iterable[Spans], at_least: int) -> Spans:
+    """The time that lies in at least so many of the unions."""
+    starts, ends = np.concatenate([np.empty((0, 2)), *unions]).T
+    edges = np.concatenate([ends, starts])
+    order = np.argsort(edges, kind="stable")
+    depth = np.cumsum(np.repeat([-1, 1], len(starts))[order])
+    pieces = np.column_stack([edges[order][:-1], edges[order][1:]])[depth[:-1] >= at_least]
+    joined = union(pieces)
+    return np.asarray(joined[joined[:, 1] - joined[:, 0] > TINY_S])
+
+
+def intersection(one: Spans, other: Spans) -> Spans:
+    """Of two unions."""
+    return covered([one, other], at_least=2)
+
+
+def without(spans: Spans, removed: Spans) -> Spans:
+    """The difference of two unions."""
+    if not len(removed):
+        return spans
+    return intersection(
+        spans, np.concatenate([[-np.inf], removed.ravel(), [np.inf]]).reshape(-1, 2)
+    )
+
+
+def length_s(spans: Spans) -> float:
+    """Of a union."""
+    return float((spans[:, 1] - spans[:, 0]).sum())
+
+
+class _Timed(Protocol):
+    @property
+    def start_s(self) -> float: ...
+    @property
+    def end_s(self) -> float: ...
+
+
+def spans_of(events: Iterable[_Timed]) -> Spans:
+    return np.array([(event.start_s, event.end_s) for event in events]).reshape(-1, 2)

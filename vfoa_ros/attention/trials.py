@@ -67,11 +67,14 @@ class PromptResponse(NamedTuple):
 
 
 def score_prompt(
-    prompt: Prompt, fixations: Sequence[Fixation], observed: Spans, next_prompt_s: float = math.inf
+    prompt: Prompt, fixations: Sequence[Fixation], observed: Spans, until_s: float = math.inf
 ) -> PromptResponse:
-    """`fixations`, in time order, and `observed` are the prompted person's."""
+    """`fixations`, in time order, and `observed` are the prompted person's.
+
+    `until_s` is the time of their next prompt, which cuts the window short.
+    """
     start_s, window_end_s = prompt.time_s, prompt.time_s + prompt.window_s
-    end_s = min(window_end_s, next_prompt_s)
+    end_s = min(window_end_s, until_s)
     looks = _overlapping(fixations, start_s, window_end_s)
     on_target = next((look for look in looks if look.target == prompt.target), None)
     if on_target and on_target.start_s <= start_s + TINY_S:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from vfoa_ros.attention import episodes
 from vfoa_ros.attention.frame_time import frame_durations
 from vfoa_ros.attention.spans import Spans, seconds_within, union
 from vfoa_ros.core.geometry import Array
@@ -25,9 +24,9 @@ _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 
 _MAX_SPEAKERS = 8
 _SPEECH = "#4a5866"
 _PROMPT_LANES = {
-    "prompt answered": [episodes.RESPONDED],
-    "prompt unanswered": [episodes.NO_RESPONSE],
-    "prompt not scored": [episodes.ALREADY_LOOKING, episodes.NOT_OBSERVED, episodes.NOT_SCORED],
+    "prompt answered": ["responded"],
+    "prompt unanswered": ["no_response"],
+    "prompt not scored": ["already_looking", "not_observed", "not_scored"],
 }
 
 

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from vfoa_ros.attention.episodes import NOT_SCORED
 from vfoa_ros.attention.spans import holds, total_within, union
+from vfoa_ros.attention.trials import PromptOutcome
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.timeline import Indices, Timeline
 from vfoa_ros.study.analysis import Analysis
@@ -189,7 +189,7 @@ def _protocol_notes(analysis: Analysis) -> Iterator[str]:
             f"{outside.sum()} of {len(prompts)} prompts lie outside the recording, and count in no "
             "measure. Check that their times are seconds from the first frame."
         )
-    if unscored := int((prompts["outcome"] == NOT_SCORED).sum()):
+    if unscored := int((prompts["outcome"] == PromptOutcome.NOT_SCORED.value).sum()):
         yield (
             f"{unscored} of {len(prompts)} prompts were not scored: "
             "they do not name a person and a target in this recording."

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from vfoa_ros.attention import episodes, fixations
+from vfoa_ros.attention import fixations, trials
 from vfoa_ros.attention.phases import WHOLE
 from vfoa_ros.core.version import VERSION
 from vfoa_ros.study.analysis import Analysis
@@ -29,7 +29,7 @@ def summarize(analysis: Analysis) -> Summary:
             "causal": options.causal,
             "min_fixation_s": fixations.MIN_FIXATION_NS / 1e9,
             "max_lapse_s": fixations.MAX_LAPSE_NS / 1e9,
-            "response_window_s": episodes.RESPONSE_WINDOW_S,
+            "response_window_s": trials.DEFAULT_WINDOW_S,
             "scene": analysis.scene.model_dump(mode="json", exclude_defaults=True),
         },
         "weights": analysis.origin.weights | analysis.weights,

@@ -1,0 +1,1 @@
+"""Learning from what a person confirmed, and how uncertain the shares remain."""

@@ -1,0 +1,83 @@
+"""The share of some time that a human coder would give to each target, with its 90% range."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+from vfoa_ros.core.geometry import Array
+from vfoa_ros.inference.answers.attention import PersonAttention
+from vfoa_ros.inference.answers.decisions import OPEN, evenly
+from vfoa_ros.inference.answers.priors import PRIORS
+
+_MEAN_SAMPLES, _VARIANCE_SAMPLES = 3000, 300
+"""Evenly spaced rows stand in for all, so that a long recording costs no more than a short one."""
+_ROWS_PER_SAMPLE = 8
+_TAILS = np.array([[0.05], [0.95]])
+
+
+class Shares(NamedTuple):
+    """Each is (k,)."""
+
+    share: Array
+    low: Array
+    high: Array
+
+
+def shares_of(
+    person: PersonAttention, seconds: Array, absent_s: float, groups: Array | None = None
+) -> Shares:
+    """Over `seconds` (n,) of each row, and `absent_s` for which the person has no row.
+
+    `groups` (n, k, g), or a broadcast of that, sums targets into g groups, such as those on task.
+    """
+    names, columns = person.estimate.names, person.decisions.columns
+    answered, rows = person.decisions.answered, np.flatnonzero((columns == OPEN) & (seconds > 0))
+
+    def grouped(at: Array, probabilities: Array) -> Array:
+        return (
+            probabilities if groups is None else np.einsum("nk,nkg->ng", probabilities, groups[at])
+        )
+
+    known = np.flatnonzero(answered & (seconds > 0))
+    known_s = seconds[known] @ grouped(known, np.eye(len(names))[columns[known]])
+    open_s = seconds[rows].sum()
+    total_s = seconds[known].sum() + open_s + absent_s
+    if total_s <= 0 or not person.is_known:
+        return Shares(*np.full((3, len(known_s)), np.nan))
+    if open_s + absent_s <= 0:
+        return Shares(*np.tile(known_s / total_s, (3, 1)))
+
+    # A share of the undecided time, which is a mean over moments whose errors are correlated.
+    rows = rows if len(rows) else np.arange(len(columns))
+    sample = evenly(rows, _MEAN_SAMPLES)
+    probabilities = grouped(sample, person.posterior.probabilities(person.cues.take(sample)))
+    mean = np.average(probabilities, axis=0, weights=seconds[sample] + 1e-12)
+    count = min(len(rows) // _ROWS_PER_SAMPLE + 1, _VARIANCE_SAMPLES)
+    thinned = evenly(np.arange(len(sample)), count)
+    covariance = person.posterior.covariance(person.cues.take(sample[thinned]))
+    variance = share_variance(probabilities[thinned], covariance)
+    # Of a time without any row, nothing is known but this person's habit.
+    absent = absent_s / (open_s + absent_s)
+    variance = (1 - absent) ** 2 * variance + absent**2 * (
+        mean * (1 - mean) + PRIORS.least_variance
+    )
+    estimates = np.vstack([mean, beta_range(mean, variance)])
+    return Shares(*((known_s + (open_s + absent_s) * estimates) / total_s))
+
+
+def share_variance(probabilities: Array, covariance: Array) -> Array:
+    """(k,) from evenly spaced moments: (n, k), and the covariance (n, n) of their errors."""
+    spread = np.sqrt(np.maximum(probabilities * (1 - probabilities), 0) + PRIORS.least_variance)
+    variance = np.einsum("nk,nk->k", spread, covariance @ spread) / len(spread) ** 2
+    return np.asarray(PRIORS.range_scale**2 * variance)
+
+
+def beta_range(mean: Array, variance: Array) -> Array:
+    """(2, k): the 5% and 95% points of the beta distributions with these moments."""
+    # Moving the mean off the edges, as Agresti and Coull do, keeps a range for a share of zero.
+    edge = np.minimum(np.sqrt(variance) / 2, 0.5)
+    centre = np.clip(mean, edge, 1 - edge)
+    size = np.maximum(centre * (1 - centre) / np.maximum(variance, 1e-12) - 1, 0.5)
+    low, high = betaincinv(centre * size, (1 - centre) * size, _TAILS)
+    return np.array([np.minimum(low, mean), np.maximum(high, mean)])

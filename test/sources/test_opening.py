@@ -27,7 +27,7 @@ def test_a_url_is_refused_without_being_opened(scheme, form):
     [
         ("notes.txt", "not a video"),
         ("face.JPG", "vfoa faces"),
-        ("old.bag", "rosbags-convert"),
+        ("old.bag", "not a ROS 1 bag"),
         ("x.mcap", "not an MCAP"),
         ("x.db3", "not a rosbag"),
     ],

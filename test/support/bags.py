@@ -4,6 +4,7 @@ import struct
 
 import cv2
 import numpy as np
+from rosbags import rosbag1
 from rosbags.rosbag2 import CompressionFormat, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
@@ -74,6 +75,8 @@ def rgbd(count):
 
 def write_bag(folder, entries, storage="MCAP", compression=None):
     """Entries are topic, time of recording and message."""
+    if storage == "ROS1":
+        return _write_ros1_bag(folder.with_suffix(".bag"), entries)
     writer = Writer(folder, version=8, storage_plugin=StoragePlugin[storage])
     if compression:
         writer.set_compression(compression, CompressionFormat.ZSTD)
@@ -85,3 +88,23 @@ def write_bag(folder, entries, storage="MCAP", compression=None):
                 connections[topic] = writer.add_connection(topic, kind, typestore=STORE)
             writer.write(connections[topic], log_ns, STORE.serialize_cdr(content, kind))
     return folder
+
+
+def _write_ros1_bag(path, entries):
+    store = get_typestore(Stores.ROS1_NOETIC)
+
+    def as_ros1(value):
+        if not hasattr(value, "__msgtype__"):
+            return value
+        kind = store.types[value.__msgtype__]
+        names = [name for name, _ in store.fielddefs[value.__msgtype__][1]]
+        return kind(*(as_ros1(getattr(value, name.lower(), 0)) for name in names))
+
+    with rosbag1.Writer(path) as writer:
+        connections = {}
+        for topic, log_ns, content in entries:
+            kind = content.__msgtype__
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, kind, typestore=store)
+            writer.write(connections[topic], log_ns, store.serialize_ros1(as_ros1(content), kind))
+    return path

@@ -13,11 +13,17 @@ def marked_picture(size=(96, 64)):
     return picture
 
 
-def write_video(path, times_ms, pictures=None, rotation=0, aspect=1, sound=None, options=None):
+def write_video(
+    path, times_ms, pictures=None, rotation=0, aspect=1, sound=None, options=None, key_every=250
+):
     """`sound` is float samples (n, channels) at 48 kHz, which start at time zero."""
     pictures = pictures or [marked_picture()] * len(times_ms)
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream("libx264", rate=25, options={"crf": "10", "threads": "1"})
+        stream = container.add_stream(
+            "libx264",
+            rate=25,
+            options={"crf": "10", "threads": "1", "g": str(key_every), "sc_threshold": "0"},
+        )
         stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         stream.codec_context.sample_aspect_ratio = Fraction(aspect)

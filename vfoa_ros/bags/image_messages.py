@@ -2,6 +2,8 @@
 
 import re
 import struct
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -51,6 +53,8 @@ _DEPTH_ENCODINGS = {
 }
 # compressedDepth starts with a format number and the two constants of its inverse depth.
 _DEPTH_HEADER = struct.Struct("<iff")
+# Two calibrations of one lens differ by less than this share.
+_SAME_VIEW = 0.04
 _REGISTERED = re.compile(r"depth_to_(rgb|color)|aligned_depth_to_color|depth_registered")
 
 
@@ -65,10 +69,32 @@ def is_depth(message: Any) -> bool:
     return encoding_of(message) in _DEPTH_ENCODINGS
 
 
-def is_registered(depth_topic: str, depth: Any, color: Any) -> bool:
-    """Drivers publish registered depth in the colour camera's frame, or say so in its name."""
+def is_registered(
+    depth_topic: str, depth: Any, color: Any, depth_info: Any = None, color_info: Any = None
+) -> bool:
+    """Drivers say so in the topic's name, or publish it in the colour camera's frame.
+
+    Some recorders give every stream the same frame, so the two lenses must agree as well.
+    """
+    if _REGISTERED.search(depth_topic):
+        return True
     frames = depth.header.frame_id.lstrip("/"), color.header.frame_id.lstrip("/")
-    return frames[0] == frames[1] or not all(frames) or bool(_REGISTERED.search(depth_topic))
+    if all(frames) and frames[0] != frames[1]:
+        return False
+    views = _view(depth, depth_info), _view(color, color_info)
+    return not (np.abs(np.log(views[0] / views[1])) > _SAME_VIEW).any()
+
+
+def _view(image: Any, info: Any) -> NDArray[np.float64]:
+    """The image's shape, and its focal length in widths. NaN is unknown."""
+    shape = focal = np.nan
+    if info is not None:
+        with suppress(InputError):
+            camera = decode_camera(info)
+            shape, focal = camera.width / camera.height, camera.fx / camera.width
+    if not _is_compressed(image) and image.width and image.height:
+        shape = image.width / image.height
+    return np.array([shape, focal])
 
 
 def decode_color(message: Any) -> NDArray[np.uint8]:
@@ -106,44 +132,22 @@ def decode_depth(message: Any) -> Depth:
 
 def decode_camera(message: Any, rectified: bool = False) -> Camera:
     """The lens in a CameraInfo, for the raw image or for the rectified one."""
-    k, p = np.reshape(message.k, (3, 3)), np.reshape(message.p, (3, 4))
-    matrix = p if rectified and p[0, 0] > 0 else k
-    fx, fy, cx, cy = (float(matrix[at]) for at in [(0, 0), (1, 1), (0, 2), (1, 2)])
-    width, height = int(message.width), int(message.height)
-    if not (0 < cx < width and 0 < cy < height and min(fx, fy) > width / 50):
+    # ROS 1 names these fields in capitals.
+    k, p, d = (getattr(message, n if hasattr(message, n) else n.upper()) for n in "kpd")
+    matrix = np.reshape(p, (3, 4)) if rectified and p[0] > 0 else np.reshape(k, (3, 3))
+    distortion = ([], "") if rectified else (list(d), message.distortion_model)
+    try:
+        camera = Camera.calibrated(int(message.width), int(message.height), matrix, *distortion)
+    except ValueError as error:
         raise InputError(
-            f"camera_info is invalid (fx={fx:g}, centre {cx:g}, {cy:g} in {width}x{height}). "
-            "Calibrate the camera, or give its horizontal field of view."
-        )
+            f"camera_info is invalid ({error}). Calibrate the camera, or give its horizontal field "
+            "of view."
+        ) from None
     roi = message.roi
-    if roi.width and roi.height:
-        width, height, cx, cy = (
-            int(roi.width),
-            int(roi.height),
-            cx - roi.x_offset,
-            cy - roi.y_offset,
-        )
-    return Camera(width, height, fx, fy, cx, cy, () if rectified else _distortion(message))
-
-
-def _distortion(message: Any) -> tuple[float, ...]:
-    coefficients = [float(value) for value in message.d][:8]
-    if not all(abs(value) < 1e6 for value in coefficients):
-        raise InputError("camera_info has invalid distortion. Calibrate the camera.")
-    if message.distortion_model in ("equidistant", "fisheye"):
-        return _rational_from_fisheye(coefficients[:4])
-    return (*coefficients, *[0.0] * (8 - len(coefficients))) if any(coefficients) else ()
-
-
-def _rational_from_fisheye(coefficients: list[float]) -> tuple[float, ...]:
-    """The rational polynomial that bends rays as a fisheye does, out to 65° from the axis."""
-    angle = np.radians(np.linspace(1, 65, 65))
-    radius = np.tan(angle)
-    bent = angle * (1 + sum(k * angle ** (2 * n) for n, k in enumerate(coefficients, start=1)))
-    scale, powers = bent / radius, radius[:, None] ** [2, 4, 6]
-    terms = np.hstack([powers, -scale[:, None] * powers])
-    k1, k2, k3, k4, k5, k6 = np.linalg.lstsq(terms, scale - 1, rcond=None)[0].tolist()
-    return (k1, k2, 0.0, 0.0, k3, k4, k5, k6)
+    if not (roi.width and roi.height):
+        return camera
+    cx, cy = camera.cx - roi.x_offset, camera.cy - roi.y_offset
+    return replace(camera, width=int(roi.width), height=int(roi.height), cx=cx, cy=cy)
 
 
 def _is_compressed(message: Any) -> bool:

@@ -3,10 +3,13 @@
 import io
 import struct
 import zlib
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import lz4.frame
 import zstandard
@@ -30,16 +33,24 @@ _DAMAGE = (struct.error, McapError, ValueError, RuntimeError, OverflowError, zst
 Record = tuple[int, memoryview]
 
 
+class _IndexEntry(NamedTuple):
+    log_ns: int
+    """The latest time of recording in this record or any before it."""
+    position: int
+
+
 class McapFile:
     """The mcap library needs the file's end or gives up a whole chunk; this needs neither."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(
+        self, path: Path, open_file: Callable[[], AbstractContextManager[BinaryIO]]
+    ) -> None:
+        self._open = open_file
         self.damaged = False
         self._schemas: dict[int, Schema] = {}
         self._channels: dict[int, Channel] = {}
         self._counts: Counter[int] = Counter()
-        with path.open("rb") as file:
+        with self._open() as file:
             start = file.read(len(MAGIC) + 64)
             if start.strip(b"\0") and not MAGIC.startswith(start[: len(MAGIC)]):
                 raise InputError(f"{path} is not an MCAP file. Check that it is the right file.")
@@ -62,14 +73,45 @@ class McapFile:
             and channel.message_encoding == "cdr"
         ]
 
-    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]:
+    def last_log_ns(self) -> int:
+        return self._index[-1].log_ns if self._index else 0
+
+    def messages(self, topics: Collection[str], from_log_ns: int = 0) -> Iterator[BagMessage]:
+        start = len(MAGIC)
+        if from_log_ns:
+            if from_log_ns > self.last_log_ns():
+                return
+            start = self._index[bisect_left(self._index, (from_log_ns,))].position
         wanted = {key: c.topic for key, c in self._channels.items() if c.topic in topics}
-        with self._path.open("rb") as file:
-            for opcode, body in self._records(file, len(MAGIC)):
+        with self._open() as file:
+            for opcode, body in self._records(file, start):
                 if opcode == Opcode.MESSAGE and len(body) >= _MESSAGE.size:
                     channel, _, log_ns, _ = _MESSAGE.unpack_from(body)
                     if channel in wanted:
                         yield BagMessage(wanted[channel], log_ns, body[_MESSAGE.size :])
+
+    @cached_property
+    def _index(self) -> list[_IndexEntry]:
+        """From the records' headers, since a file that was cut short has no index of its own."""
+        index: list[_IndexEntry] = []
+        position, latest_ns = len(MAGIC), 0
+        with self._open() as file:
+            size = file.seek(0, io.SEEK_END)
+            while position + RECORD.size + _CHUNK.size <= size:
+                file.seek(position)
+                head = file.read(RECORD.size + _CHUNK.size)
+                opcode, length = RECORD.unpack_from(head)
+                if opcode in (0, Opcode.DATA_END):
+                    break
+                if opcode == Opcode.CHUNK:
+                    _, log_ns, *_ = _CHUNK.unpack_from(head, RECORD.size)
+                elif opcode == Opcode.MESSAGE:
+                    _, _, log_ns, _ = _MESSAGE.unpack_from(head, RECORD.size)
+                if opcode in (Opcode.CHUNK, Opcode.MESSAGE):
+                    latest_ns = max(latest_ns, log_ns)
+                    index.append(_IndexEntry(latest_ns, position))
+                position += RECORD.size + length
+        return index
 
     def _take_stock(self, records: Iterator[Record], count_messages: bool = False) -> None:
         for opcode, body in records:

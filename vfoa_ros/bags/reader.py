@@ -1,9 +1,8 @@
-"""Reading the messages of a rosbag2: a folder or one file, MCAP or SQLite, whole or cut short."""
+"""Reading the messages of a ROS 1 bag, or of a rosbag2 in MCAP or SQLite, whole or cut short."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,11 @@ from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typest
 from rosbags.typesys.store import Typestore
 
 from vfoa_ros.bags.mcap_file import McapFile
-from vfoa_ros.bags.records import MAX_RECORD_BYTES, BagMessage, StorageFile, Topic
-from vfoa_ros.bags.sqlite_file import SqliteFile
+from vfoa_ros.bags.records import MAX_RECORD_BYTES, ROS1_SUFFIX, BagMessage, StorageFile, Topic
+from vfoa_ros.bags.sqlite_file import SqliteFile, connect
+from vfoa_ros.bags.unpacking import Unpacker
 from vfoa_ros.core.errors import InputError
 
-_STORAGE: dict[str, Callable[[Path], StorageFile]] = {".mcap": McapFile, ".db3": SqliteFile}
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -33,8 +32,12 @@ class Bag:
         self.path = path
         paths = _storage_paths(path)
         if not paths:
-            raise InputError(f"{path} holds no .mcap or .db3 file. Give a rosbag2 folder or file.")
-        self._unpacked: tempfile.TemporaryDirectory[str] | None = None
+            raise InputError(
+                f"{path} holds no .mcap or .db3 file. Give a rosbag2 folder, or a ROS 1 .bag file."
+            )
+        self._is_ros1 = paths[0].suffix.lower() == ROS1_SUFFIX
+        self._cleanup = ExitStack()
+        self._unpacker = Unpacker(self._cleanup)
         self._unfinished = path.is_dir() and not (path / "metadata.yaml").is_file()
         self._unreadable = False
         try:
@@ -58,33 +61,40 @@ class Bag:
             found.append(
                 "The bag is cut short: its recorder did not finish it. It was read up to the cut."
             )
-        if self._unreadable or any(file.damaged for file in self._files):
+        if self._unreadable or self._unpacker.damaged or any(file.damaged for file in self._files):
             found.append("The bag is damaged: some of its messages could not be read.")
         return found
 
-    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]:
+    @property
+    def last_log_ns(self) -> int:
+        return max(file.last_log_ns() for file in self._files)
+
+    def messages(self, topics: Collection[str], from_log_ns: int = 0) -> Iterator[BagMessage]:
         """Serialized messages in the order of recording, which a clock that steps cannot upset."""
         for file in self._files:
             if any(topic.name in topics for topic in file.topics):
-                yield from file.messages(topics)
+                yield from file.messages(topics, from_log_ns)
 
-    def decoded(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
+    def decoded(
+        self, topics: Collection[str], from_log_ns: int = 0
+    ) -> Iterator[tuple[str, int, Any]]:
         """Topic, time of recording and message. Damaged messages are left out, with a warning."""
         for topic in topics:
             self._learn_type(self.topics[topic])
-        for topic, log_ns, data in self.messages(topics):
+        types = self._types
+        deserialize = types.deserialize_ros1 if self._is_ros1 else types.deserialize_cdr
+        for topic, log_ns, data in self.messages(topics, from_log_ns):
             try:
-                if data[:4] == _ZSTD_MAGIC:
+                if not self._is_ros1 and data[:4] == _ZSTD_MAGIC:
                     data = zstandard.ZstdDecompressor().stream_reader(data).read(_size_of(data))
-                message = self._types.deserialize_cdr(data, self.topics[topic].type)
+                message = deserialize(data, self.topics[topic].type)
             except (SerdeError, zstandard.ZstdError):
                 self._unreadable = True
                 continue
             yield topic, log_ns, message
 
     def close(self) -> None:
-        if self._unpacked is not None:
-            self._unpacked.cleanup()
+        self._cleanup.close()
 
     def __enter__(self) -> "Bag":
         return self
@@ -94,7 +104,7 @@ class Bag:
 
     @cached_property
     def _types(self) -> Typestore:
-        return get_typestore(Stores.ROS2_JAZZY)
+        return get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_JAZZY)
 
     def _learn_type(self, topic: Topic) -> None:
         if topic.type in self._types.fielddefs:
@@ -113,7 +123,7 @@ class Bag:
         files = []
         for path in paths:
             try:
-                files.append(_STORAGE[_storage_suffix(path)](self._decompressed(path)))
+                files.append(self._open_file(path))
             except InputError:
                 # The recorder may have died just as it began the next file.
                 if not files or path != paths[-1]:
@@ -121,17 +131,14 @@ class Bag:
                 self._unfinished = True
         return files
 
-    def _decompressed(self, path: Path) -> Path:
-        if path.suffix != ".zstd":
-            return path
-        self._unpacked = self._unpacked or tempfile.TemporaryDirectory(prefix="vfoa-bag-")
-        plain = Path(self._unpacked.name) / path.stem
-        try:
-            with zstandard.open(path, "rb") as packed, plain.open("wb") as file:
-                shutil.copyfileobj(packed, file)
-        except zstandard.ZstdError:
-            self._unreadable = True
-        return plain
+    def _open_file(self, path: Path) -> StorageFile:
+        if self._is_ros1:
+            from vfoa_ros.bags.ros1_file import Ros1File
+
+            return self._cleanup.enter_context(closing(Ros1File(path)))
+        if _storage_suffix(path) == ".db3":
+            return SqliteFile(path, self._unpacker.opener(path, connect))
+        return McapFile(path, self._unpacker.opener(path, lambda plain: plain.open("rb")))
 
 
 def _size_of(packed: bytes | memoryview) -> int:
@@ -145,10 +152,15 @@ def _storage_suffix(path: Path) -> str:
 
 def _storage_paths(path: Path) -> list[Path]:
     """In the order of their numbers, so that part 10 follows part 9."""
+    # ROS 1 bags in one folder are separate recordings.
+    if path.suffix.lower() == ROS1_SUFFIX and path.is_file():
+        return [path]
     found = [
         file
         for file in (path.iterdir() if path.is_dir() else [path])
-        if _storage_suffix(file) in _STORAGE and file.is_file() and not file.name.startswith(".")
+        if _storage_suffix(file) in (".mcap", ".db3")
+        and file.is_file()
+        and not file.name.startswith(".")
     ]
     # While a part is being compressed it exists twice, and the plain one is whole.
     found = [file for file in found if file.with_suffix("") not in found]

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple, Protocol
 
+ROS1_SUFFIX = ".bag"
+ROSBAG2_SUFFIXES = (".mcap", ".db3", ".zstd")
+BAG_SUFFIXES = (*ROSBAG2_SUFFIXES, ROS1_SUFFIX)
 MAX_RECORD_BYTES = 512_000_000
 
 
@@ -20,7 +23,7 @@ class BagMessage(NamedTuple):
     log_ns: int
     """When the recorder received it."""
     data: bytes | memoryview
-    """CDR."""
+    """CDR, or ROS 1's serialization."""
 
 
 class StorageFile(Protocol):
@@ -31,4 +34,7 @@ class StorageFile(Protocol):
     @property
     def topics(self) -> list[Topic]: ...
 
-    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]: ...
+    def last_log_ns(self) -> int: ...
+
+    def messages(self, topics: Collection[str], from_log_ns: int = 0) -> Iterator[BagMessage]:
+        """It may begin earlier than `from_log_ns`."""

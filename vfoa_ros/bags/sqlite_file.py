@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,19 @@ from vfoa_ros.core.errors import InputError
 _DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
+def connect(path: Path) -> AbstractContextManager[sqlite3.Connection]:
+    # A killed recorder may have left its last messages in a log, which `immutable` ignores.
+    # It would also miss the content of a copy that is yet to be unpacked.
+    may_grow = path.with_name(f"{path.name}-wal").exists() or not path.stat().st_size
+    address = f"{path.resolve().as_uri()}?{'mode=ro' if may_grow else 'immutable=1'}"
+    return closing(sqlite3.connect(address, uri=True, check_same_thread=False))
+
+
 class SqliteFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(
+        self, path: Path, open_file: Callable[[], AbstractContextManager[sqlite3.Connection]]
+    ) -> None:
+        self._open = open_file
         self.cut_short = self.damaged = False
         try:
             rows = list(self._query("SELECT id, name, type FROM topics"))
@@ -44,11 +54,22 @@ class SqliteFile:
             for key, name, kind in rows
         ]
 
-    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]:
+    def last_log_ns(self) -> int:
+        with suppress(*_DAMAGE):
+            for (log_ns,) in self._query("SELECT timestamp FROM messages ORDER BY id DESC LIMIT 1"):
+                return log_ns if isinstance(log_ns, int) else 0
+        return 0
+
+    def messages(self, topics: Collection[str], from_log_ns: int = 0) -> Iterator[BagMessage]:
         wanted = [key for key, name in self._names.items() if name in topics]
+        first_id = "0"
+        if from_log_ns:
+            first_id = (
+                f"(SELECT id FROM messages WHERE timestamp >= {from_log_ns:d} ORDER BY timestamp)"
+            )
         query = (
             "SELECT topic_id, timestamp, data FROM messages "
-            f"WHERE topic_id IN ({','.join('?' * len(wanted))}) ORDER BY id"
+            f"WHERE topic_id IN ({','.join('?' * len(wanted))}) AND id >= {first_id} ORDER BY id"
         )
         try:
             for key, log_ns, data in self._query(query, wanted):
@@ -60,10 +81,7 @@ class SqliteFile:
             self.cut_short = True
 
     def _query(self, query: str, values: Collection[int] = ()) -> Iterator[Any]:
-        # A killed recorder may have left its last messages in a log, which `immutable` ignores.
-        logged = self._path.with_name(f"{self._path.name}-wal").exists()
-        address = f"{self._path.resolve().as_uri()}?{'mode=ro' if logged else 'immutable=1'}"
-        with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
+        with self._open() as database:
             # Without this, SQLite refuses a file that is shorter than its header says.
             database.execute("PRAGMA writable_schema = ON")
             yield from database.execute(query, tuple(values))

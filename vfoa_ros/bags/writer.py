@@ -14,7 +14,7 @@ from mcap.writer import CompressionType, Writer
 
 from vfoa_ros.bags.mcap_file import FOOTER, MAGIC, RECORD, WRITER_NAME
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.files import replacing
+from vfoa_ros.core.files import private_folder, replacing
 
 SAVE_PERIOD_S = 0.5
 # A disk that falls this far behind holds up `write`, rather than filling the memory.
@@ -53,12 +53,12 @@ class BagWriter:
         earlier = _earlier_metadata(folder) if resume else None
         if earlier is None and folder.exists() and not _is_unused(folder, resume):
             raise InputError(f"{folder} exists already, and is not overwritten. Name a new folder.")
-        folder.mkdir(parents=True, exist_ok=True)
+        private_folder(folder)
         self._folder = folder
         self._name = next(
             n for n in map("bag_{}.mcap".format, count()) if not (folder / n).exists()
         )
-        self._file = (folder / self._name).open("xb", buffering=0)
+        self._file = open(folder / self._name, "xb", buffering=0, opener=_private)  # noqa: SIM115
         self._earlier_files: list[dict[str, Any]] = earlier["files"] if earlier else []
         self._saved_bytes = 0
         self._unsaved = _Unsaved()
@@ -180,6 +180,10 @@ class BagWriter:
             "files": files,
         }
         return {_ROOT_KEY: information}
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def _extent(first_ns: int, last_ns: int, messages: int) -> dict[str, Any]:

@@ -12,31 +12,30 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Tracks
 from vfoa_ros.models.store import fetch_required
+from vfoa_ros.perception.frame_stage import FrameStage
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
-from vfoa_ros.perception.pixels import unmirrored
-from vfoa_ros.perception.skeleton import SkeletonStage
 
 
 def perceive(
     frames: Iterable[Frame], scene: Scene, settings: PerceptionSettings
 ) -> Iterator[tuple[Frame, Tracks, Snapshot]]:
-    """Each frame with what is seen in it. A mirrored camera's frames come back the right way round.
+    """Each frame, upright and with its corrected camera, and what is seen in it.
 
     The networks release Python's lock, so the stages overlap in threads, beside the one in which
     a source decodes. Each stage still sees every frame in order, which keeps the results equal to
     those of the live graph.
     """
-    fetch_required(settings)
-    skeleton = SkeletonStage(scene, settings)
+    fetch_required(settings, any(target.moves for target in scene.targets.values()))
+    first = FrameStage(scene, settings)
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)
     with (
         _opencv_on_one_thread(),
-        ReadAhead((frame, skeleton.process(frame)) for frame in frames) as tracked,
+        ReadAhead(first.look(frame) for frame in frames) as tracked,
     ):
         for frame, tracks in tracked:
             posed = head_pose.process(tracks)
-            yield unmirrored(frame) if scene.camera.mirrored else frame, posed, gaze.process(posed)
+            yield frame, posed, gaze.process(posed)
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """Opening a video file with FFmpeg, and the time base that its picture and sound share."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +13,16 @@ from av.stream import Disposition, Stream
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
+from vfoa_ros.core.clock import parse_clock
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_IMAGE_PIXELS
 from vfoa_ros.sources.stamps import RisingStamps
 
+START_TAG = "vfoa_ros start_ns="
+"""Begins the comment of a video that was recorded live."""
+
+_CLOCK_SAMPLES = 16
 # FFmpeg goes by content, and would follow a playlist named .mp4 to other files or to the network.
 _OPTIONS = {
     "protocol_whitelist": "file",
@@ -54,6 +62,38 @@ def origin_ns(container: InputContainer) -> int:
     return 0 if stream is None else ticks_ns(stream.start_time or 0, stream)
 
 
+def recorded_start_ns(container: InputContainer) -> int | None:
+    """The capture stamp of the first picture, in a video that was recorded live."""
+    tag = re.fullmatch(rf"{START_TAG}(\d{{1,19}})", container.metadata.get("comment", ""))
+    return int(tag[1]) if tag else None
+
+
+def stated_duration_s(container: InputContainer, stream: Stream) -> float:
+    if stream.duration:
+        return ticks_ns(stream.duration, stream) / 1e9
+    # Matroska states when a track ends in a tag. The file's own end may be that of its sound.
+    end_s = 0.0 if container.streams.audio else (container.duration or 0) / av.time_base
+    with suppress(KeyError, ValueError):
+        end_s = parse_clock(stream.metadata["DURATION"])
+    return max(0.0, end_s - origin_ns(container) / 1e9)
+
+
+def has_one_clock(path: Path) -> bool:
+    """Whether the file's times say where a picture is. Joined MPEG streams start theirs again."""
+    with open_media(path) as container:
+        stream = picture_stream(container)
+        if stream is None or stream.start_time is None:
+            return False
+        if not container.format.flags & av.format.Flags.ts_discont.value:
+            return True
+        times = []
+        for sample in range(_CLOCK_SAMPLES):
+            container.seek(container.size * sample // _CLOCK_SAMPLES, unsupported_byte_offset=True)
+            known = (p.dts for p in packets(container, [stream], lambda: None) if p.dts is not None)
+            times += islice(known, 1)
+        return times == sorted(times)
+
+
 def ticks_ns(ticks: int, stream: Stream) -> int:
     base = stream.time_base
     return ticks * base.numerator * 1_000_000_000 // base.denominator if base else 0
@@ -74,19 +114,23 @@ class PictureClock:
 
     def __init__(self, container: InputContainer, stream: Stream, period_ns: int) -> None:
         self._stream = stream
-        # These store times only in the order of decoding, which runs a few pictures late.
-        self._by_decoding = container.format.name in ("avi", "asf")
-        self._origin_ns = origin_ns(container)
+        self.is_by_decoding = container.format.name in ("avi", "asf")
+        """These store times only in the order of decoding, which runs a few pictures late."""
+        self._origin_ns = None if self.is_by_decoding else origin_ns(container)
         self._step_ns = period_ns
+        self.restart()
+
+    def restart(self) -> None:
+        """After a seek."""
         self._last_ns: int | None = None
         self._stamps = RisingStamps()
 
     def stamp_ns(self, picture: VideoFrame) -> int:
-        ticks = picture.dts if self._by_decoding else picture.pts
+        ticks = picture.dts if self.is_by_decoding else picture.pts
         if ticks is None:
             stated_ns = 0 if self._last_ns is None else self._last_ns + self._step_ns
         else:
-            if self._by_decoding and self._last_ns is None:
+            if self._origin_ns is None:
                 self._origin_ns = ticks_ns(ticks, self._stream)
             stated_ns = ticks_ns(ticks, self._stream) - self._origin_ns
         if self._last_ns is not None and stated_ns > self._last_ns:

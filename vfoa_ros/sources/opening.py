@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from vfoa_ros.core.camera import Camera
+from vfoa_ros.bags.records import BAG_SUFFIXES
+from vfoa_ros.core.camera import DEFAULT_HFOV_DEG, Camera
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.sources.presets import PRESETS, CameraTopics
@@ -25,6 +26,8 @@ def open_source(
     """
     if hfov_deg is None and scene is not None:
         hfov_deg = scene.camera.hfov_deg
+    if hfov_deg is None and scene is not None and scene.camera.calibration:
+        hfov_deg = DEFAULT_HFOV_DEG  # The calibration takes its place, so nothing is assumed.
     Camera.from_hfov(1, 1, hfov_deg)  # Refuses an impossible angle before anything is opened.
     # Each branch imports its own libraries, so that a node carries only those that it uses.
     if spec == "kinect":
@@ -62,22 +65,22 @@ def _local_path(spec: str) -> Path:
 
 
 def _open_file(path: Path, hfov_deg: float | None, topics: CameraTopics | None) -> Source:
-    if path.suffix.lower() == ".bag" and path.is_file():
-        raise InputError(
-            f"{path} is a ROS 1 bag. Convert it: rosbags-convert --src {path} --dst FOLDER"
-        )
     if path.suffix.lower() in (".jpg", ".jpeg", ".png"):
         raise InputError(f"{path} is a photo, not a recording. Use `vfoa faces` on it.")
     if path.name == "metadata.yaml":
         path = path.parent
-    if path.is_dir() or path.suffix.lower() in (".mcap", ".db3", ".zstd"):
+    if path.is_dir() or path.suffix.lower() in BAG_SUFFIXES:
         from vfoa_ros.sources.rosbag.images import ImageBagSource
 
         return ImageBagSource(path / "bag" if (path / "bag").is_dir() else path, hfov_deg, topics)
+    from vfoa_ros.sources.chaptered_video import ChapteredVideoSource
+    from vfoa_ros.sources.chapters import timed_chapters
     from vfoa_ros.sources.kinect.recording import KinectRecordingSource, is_kinect_recording
     from vfoa_ros.sources.media_file import open_media
     from vfoa_ros.sources.video import VideoSource
 
+    if len(chapters := timed_chapters(path)) > 1:
+        return ChapteredVideoSource(chapters, hfov_deg)
     container = open_media(path)
     if is_kinect_recording(container):
         return KinectRecordingSource(path, container)

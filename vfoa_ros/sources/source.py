@@ -3,7 +3,8 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
-from typing import TypeVar
+from contextlib import closing
+from typing import NamedTuple, TypeVar
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
@@ -96,6 +97,31 @@ class Source(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class PendingFrame(NamedTuple):
+    """A frame whose pixels are converted only if it is wanted."""
+
+    stamp_ns: int
+    load: Callable[[], Frame | None]
+    """None if it proves damaged."""
+
+
+class FileSource(Source):
+    """A recording, which can also be read from any time on."""
+
+    @property
+    @abstractmethod
+    def duration_s(self) -> float:
+        """What the file says of itself."""
+
+    @abstractmethod
+    def pending(self, from_ns: int | None = None) -> Generator[PendingFrame, None, None]:
+        """Every frame from a stamp at or before `from_ns`. Close one reading before the next."""
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        with closing(self.pending()) as frames:
+            yield from filter(None, (pending.load() for pending in frames))
 
 
 def check_duration(name: str, seconds: float) -> None:

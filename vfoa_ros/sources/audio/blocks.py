@@ -1,6 +1,7 @@
 """Sound as blocks of samples, and a video's sound track as such blocks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from av.audio.frame import AudioFrame, format_dtypes
 from av.audio.plane import AudioPlane
 from numpy.typing import NDArray
 
+from vfoa_ros.core.errors import InputError
+from vfoa_ros.sources.chapters import Chapter, timed_chapters
 from vfoa_ros.sources.media_file import open_media, origin_ns, packets, ticks_ns
 
 
@@ -40,11 +43,18 @@ def samples_of(frame: AudioFrame) -> NDArray[Any]:
 
 def sound_track(path: Path) -> Iterator[AudioBlock]:
     """A video's first sound track, if any, on the clock of its frames, without damaged parts."""
-    with open_media(path) as container:
+    for chapter in timed_chapters(path):
+        # The pictures' source says what is wrong with a later chapter.
+        with suppress(*([] if chapter.path == path else [InputError])):
+            yield from _sound_of(chapter)
+
+
+def _sound_of(chapter: Chapter) -> Iterator[AudioBlock]:
+    with open_media(chapter.path) as container:
         stream = next((s for s in container.streams.audio if s.codec_context is not None), None)
         if stream is None:
             return
-        origin, next_ns = origin_ns(container), 0
+        origin, next_ns = origin_ns(container) - chapter.offset_ns, chapter.offset_ns
         for packet in packets(container, [stream], lambda: None):
             try:
                 frames = stream.decode(packet)

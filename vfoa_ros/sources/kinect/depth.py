@@ -88,36 +88,15 @@ class Level:
         return None if self._mean is None else unit(self._calibration.in_color_frame(self._mean))
 
 
-def _radial_scale(camera: Camera, squared_radius: Array) -> Array:
-    k1, k2, _, _, k3, k4, k5, k6 = camera.distortion
-    return np.polyval([k3, k2, k1, 1], squared_radius) / np.polyval([k6, k5, k4, 1], squared_radius)
-
-
-def _tangential_shift(camera: Camera, xy: Array) -> Array:
-    p1, p2 = camera.distortion[2:4]
-    x, y = xy.T
-    return np.asarray(xy * (2 * (p1 * y + p2 * x))[:, None] + np.outer(x * x + y * y, [p2, p1]))
-
-
 def _project(camera: Camera, points: Array) -> Array:
-    """`Camera.project`, without the Jacobian that makes OpenCV slow on a whole image."""
-    xy = points[:, :2] / points[:, 2:]
-    squared_radius = xy[:, 0] ** 2 + xy[:, 1] ** 2
-    squared_radius[squared_radius > _COLOR_REACH**2] = np.nan
-    bent = xy * _radial_scale(camera, squared_radius)[:, None] + _tangential_shift(camera, xy)
-    return np.asarray(bent * (camera.fx, camera.fy) + (camera.cx, camera.cy))
+    """NaN past the picture's corner, where the lens's polynomial may fold back into it."""
+    is_beyond = np.hypot(points[:, 0], points[:, 1]) > _COLOR_REACH * points[:, 2]
+    return camera.project(np.where(is_beyond[:, None], np.nan, points))
 
 
 def _rays(camera: Camera) -> Array:
-    """Each pixel's point at a depth of one. OpenCV's few iterations fall short on this lens."""
+    """Each pixel's point at a depth of one."""
     rows, columns = np.divmod(np.arange(camera.width * camera.height), camera.width)
-    bent = np.column_stack([(columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy])
-    radii = np.linspace(0, _DEPTH_REACH, 1000)
-    scales = _radial_scale(camera, radii**2)
-
-    def straighten(xy: Array) -> Array:
-        bent_radii = np.hypot(xy[:, :1], xy[:, 1:])
-        return np.asarray(xy / np.interp(bent_radii, radii * scales, scales, right=np.nan))
-
-    xy = straighten(bent - _tangential_shift(camera, straighten(bent)))
-    return np.column_stack([xy, np.ones(len(xy))])
+    points = camera.unproject(np.column_stack([columns, rows]))
+    points[np.hypot(points[:, 0], points[:, 1]) > _DEPTH_REACH] = np.nan
+    return points

@@ -1,6 +1,7 @@
 """Frames of an Azure Kinect's .mkv recording, without the SDK or a GPU."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ class KinectRecordingSource(VideoSource):
                 level.add(np.frombuffer(bytes(imu_samples), _IMU_SAMPLE)["acceleration"])
                 imu_samples.clear()
                 color, readings = pairs.pop(0)
-                yield Capture(color, self._registered(readings, color), level.up)
+                yield Capture(color, partial(self._registered, readings, color), level.up)
 
         streams = [stream for stream in (self._stream, depth, imu) if stream is not None]
         for packet in packets(self._container, streams, self._warn_damaged):

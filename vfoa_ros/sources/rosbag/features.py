@@ -7,7 +7,7 @@ from typing import Any
 from vfoa_ros.bags.reader import Bag, is_bag
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Mark, Snapshot
-from vfoa_ros.sources.our_messages import read_snapshot
+from vfoa_ros.sources.our_messages import read_mark, read_snapshot
 from vfoa_ros.sources.source import check_duration
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
 
@@ -55,11 +55,10 @@ class FeatureRecording:
             self.warnings += bag.warnings
 
     def _add_mark(self, message: Any, at_ns: int) -> None:
-        kind = message.kind.strip().lower()
-        if kind in ("phase", "prompt"):
-            self.marks.append(Mark(at_ns, kind, message.label, message.person, message.target))
-        else:
-            self.warnings.append(f"A mark was left out: its kind '{kind}' is not phase or prompt.")
+        try:
+            self.marks.append(read_mark(message, at_ns))
+        except ValueError as error:
+            self.warnings.append(f"A mark was left out: {error}")
 
 
 def is_feature_bag(path: Path) -> bool:

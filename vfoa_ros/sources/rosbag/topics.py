@@ -13,7 +13,7 @@ from vfoa_ros.sources.rosbag.lens import is_rectified
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO_TYPE = "sensor_msgs/msg/CameraInfo"
-_INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])")
+_INFRARED = re.compile(r"(^|[/_])(ir|infra|infrared)\d?($|[/_])", re.IGNORECASE)
 # Views that drivers derive from the colour image.
 _DERIVED = re.compile(r"(rgb|color)_to_depth|/sd/")
 _OUR_DRAWINGS = re.compile(r"/vfoa/(overlay|\w+/maps)$")
@@ -39,7 +39,13 @@ def find_camera_topics(bag: Bag, chosen: CameraTopics) -> tuple[CameraTopics, li
         depth = "" if chosen.depth == NO_DEPTH else _existing(chosen.depth, images)
         return CameraTopics(color, depth, info), []
     depths = [name for name, m in images.items() if _is_depth_topic(name, m) and name != color]
-    registered = [name for name in depths if is_registered(name, images[name], images[color])]
+    registered = [
+        name
+        for name in depths
+        if is_registered(
+            name, images[name], images[color], infos.get(_own_info(name, infos)), infos.get(info)
+        )
+    ]
     if depths and not registered:
         warning = (
             f"Depth was not used, because {depths[0]} is not registered to the colour image. "
@@ -98,11 +104,16 @@ def _find_color(bag: Bag, images: Mapping[str, Any]) -> str:
     return min(_prefer(names, is_rectified), key=len)
 
 
+def _own_info(image_topic: str, infos: Mapping[str, Any]) -> str:
+    """Where image_transport puts an image's camera_info, or RealSense Viewer does."""
+    folder = _folder(image_topic)
+    names = f"{folder}/camera_info", f"{folder.removesuffix('/image')}/info/camera_info"
+    return next((name for name in names if name in infos), "")
+
+
 def _find_info(color: str, image: Any, infos: Mapping[str, Any]) -> str:
-    """The sibling of the image, as image_transport names it, or one in the image's frame."""
-    sibling = f"{_folder(color)}/camera_info"
-    if sibling in infos:
-        return sibling
+    if own := _own_info(color, infos):
+        return own
     names = [name for name, info in infos.items() if info.header.frame_id == image.header.frame_id]
     names = _prefer(names, lambda name: "depth" not in name)
     return max(names, key=lambda name: _shared_path(name, color), default="")

@@ -1,0 +1,1 @@
+"""What the pictures say about the camera itself: its turn, its moves, its depth."""

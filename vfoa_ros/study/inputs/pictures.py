@@ -1,0 +1,64 @@
+"""The pictures of a recording, as its analysis saw them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.perception.camera.orientation import OrientationVote, turned_alert
+from vfoa_ros.sources.opening import open_source
+from vfoa_ros.sources.playback import Playback
+from vfoa_ros.sources.presets import CameraTopics
+
+_SAMPLES = 9
+
+
+def open_pictures(
+    path: Path | str,
+    scene: Scene,
+    hfov_deg: float | None = None,
+    topics: CameraTopics | None = None,
+    start_ns: int | None = None,
+    settings: PerceptionSettings | None = None,
+) -> Playback:
+    """Its `scene` states the camera's rotation, which the faces give if the user's does not."""
+    playback = Playback(open_source(path, scene, hfov_deg, topics), scene, start_ns)
+    if scene.camera.rotation_deg is None:
+        try:
+            rotation_deg = _found_rotation_deg(playback, settings or PerceptionSettings())
+        except BaseException:
+            playback.close()
+            raise
+        camera = scene.camera.model_copy(update={"rotation_deg": rotation_deg})
+        playback.use(scene.model_copy(update={"camera": camera}))
+    return playback
+
+
+def upright_scene(
+    path: Path,
+    scene: Scene,
+    hfov_deg: float | None,
+    topics: CameraTopics | None,
+    warn: Callable[[str], None],
+    settings: PerceptionSettings | None = None,
+) -> Scene:
+    """The scene with the camera's rotation, so that even the first frames are turned."""
+    if scene.camera.rotation_deg is not None:
+        return scene
+    with open_pictures(path, scene, hfov_deg, topics, settings=settings) as playback:
+        if rotation_deg := playback.scene.camera.rotation_deg:
+            warn(turned_alert(rotation_deg))
+        return playback.scene
+
+
+def _found_rotation_deg(playback: Playback, settings: PerceptionSettings) -> int:
+    """From moments all over the recording, since someone may lie down in any one of them."""
+    vote = OrientationVote(settings, playback.scene.camera.mirrored)
+    for time_s in np.linspace(0, playback.duration_s, _SAMPLES, endpoint=False):
+        for frame in playback.frames(time_s, time_s):
+            vote.add(frame.color)
+        if vote.winner_deg == 0:
+            break
+    return vote.winner_deg or 0

@@ -38,7 +38,7 @@ if(NOT FOR_WHEEL)
 endif()
 
 foreach(node capture skeleton head_pose gaze speech maps inference attention display overlay
-    recorder console all_in_one)
+    recorder console all_in_one graph)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)

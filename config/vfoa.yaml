@@ -23,7 +23,7 @@
     seed: 0
     # The share of prompts that the simulated child responds to.
     response_rate: 0.8
-    # The simulated child's usual delay in responding, in seconds.
+    # The simulated child's delay in responding, in seconds.
     response_delay_s: 1.0
     # Let capture compress its images, for a slow network.
     compress: false

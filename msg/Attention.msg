@@ -11,4 +11,4 @@ string fixation          # the target held for 400 ms or more; otherwise ELSEWHE
 string[] targets         # all that the person could look at, and ELSEWHERE; empty while UNSEEN
 float64[] probabilities  # one for each of `targets`, 0 to 1; they sum to 1
 float64 eye_weight       # how much of the direction rests on the eyes, 0 (the head alone) to 1; or NaN
-float64 off_task         # the probability that the person has stopped attending to the task, 0 to 1
+float64 off_task         # the evidence of the last seconds that attention has left the task, 0 to 1

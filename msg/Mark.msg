@@ -12,3 +12,4 @@ string person           # who was prompted, or whom the answer is about
 string target           # what they were asked to look at, or what they look at
 float64 window_s        # seconds that a prompt allows for the look; 0 takes the default
 string[] distractors    # targets that count as a wrong response to a prompt
+string prompter         # who gave the prompt; empty for the robot or anyone

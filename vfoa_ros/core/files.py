@@ -53,15 +53,19 @@ def private_file(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, private: bool = True) -> Iterator[Path]:
     """A temporary path to write to, which takes the place of `path` only on success.
 
-    A new file is its owner's alone; one that is replaced keeps its permissions.
+    A new `private` file is its owner's alone; one that is replaced keeps its permissions.
     """
-    partial = private_file(path.with_name(f".partial-{os.getpid()}-{path.name}"))
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    if private:
+        private_file(partial)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield partial
-        partial.chmod(path.stat().st_mode if path.exists() else 0o600)
+        if private:
+            partial.chmod(path.stat().st_mode if path.exists() else 0o600)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

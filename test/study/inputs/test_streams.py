@@ -1,7 +1,6 @@
 """`vfoa analyze` on a live recording's bag, and on a bag of images."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import av
 import numpy as np
@@ -16,13 +15,23 @@ from vfoa_ros import api
 from vfoa_ros.study.analysis import analyze_input
 from vfoa_ros.study.results.writer import write_results
 
+RELEASED_MESSAGES = {
+    "Person": "string name, geometry_msgs/Point position, geometry_msgs/Vector3 gaze, "
+    "geometry_msgs/Vector3 head, geometry_msgs/Vector3 body, float64 gaze_error_deg, "
+    "float64 head_error_deg, float64 speaking, float64 mouth_opening",
+    "Target": "string name, geometry_msgs/Point position, float64 width, float64 height, float64 "
+    "speaking",
+    "Snapshot": "std_msgs/Header header, Person[] people, Target[] targets, geometry_msgs/Vector3 "
+    "up",
+    "Mark": "std_msgs/Header header, string kind, string label, string person, string target",
+}
+
 
 def record(folder, robot_places):
     """The child looks at the robot's usual place, and is prompted to at the start."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    for name in ("Person", "Target", "Snapshot", "Mark"):
-        text = (Path(__file__).parents[3] / "msg" / f"{name}.msg").read_text(encoding="utf-8")
-        store.register(get_types_from_msg(text, f"vfoa_ros/msg/{name}"))
+    for name, fields in RELEASED_MESSAGES.items():
+        store.register(get_types_from_msg(fields.replace(", ", "\n"), f"vfoa_ros/msg/{name}"))
     point, vector = (store.types[f"geometry_msgs/msg/{name}"] for name in ("Point", "Vector3"))
 
     def ours(kind, *fields):

@@ -18,7 +18,7 @@ from vfoa_ros.core.version import VERSION
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.simulation.session import therapy_session
 from vfoa_ros.study.analysis import analyze_timeline
-from vfoa_ros.study.inputs.loading import Origin
+from vfoa_ros.study.inputs.loaded import Origin
 from vfoa_ros.study.results import writer as results
 
 TABLES = ["frames", "fixations", "measures", "totals", "transitions", "episodes", "prompts"]

@@ -89,7 +89,7 @@ def analyze(
     ] = False,
 ) -> None:
     """Find out who looked at what in a recording, and write tables and a report."""
-    from vfoa_ros.study.inputs.loading import recordings_in
+    from vfoa_ros.study.inputs.locating import recordings_in
     from vfoa_ros.study.options import AnalysisOptions
 
     topics = CameraTopics(color_topic, depth_topic, info_topic)

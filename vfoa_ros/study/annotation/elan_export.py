@@ -14,7 +14,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing, require_file
 from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.labels import UNLABELLED, read_labels
-from vfoa_ros.study.inputs.loading import OVERLAY, VIDEOS
+from vfoa_ros.study.inputs.locating import OVERLAY, VIDEOS
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.tables.csv_file import read_table
 from vfoa_ros.study.tables.frames_reader import TEXT

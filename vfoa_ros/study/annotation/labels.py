@@ -18,7 +18,8 @@ from vfoa_ros.study.annotation.boris import read_boris
 from vfoa_ros.study.annotation.elan import read_elan
 from vfoa_ros.study.annotation.sampled import read_sampled
 from vfoa_ros.study.tables.cells import NO_LABEL, folded, spellings
-from vfoa_ros.study.tables.csv_file import MissingColumnsError, Names, read_table, write_table
+from vfoa_ros.study.tables.csv_file import MissingColumnsError, Names, read_table
+from vfoa_ros.study.tables.csv_writer import write_table
 from vfoa_ros.study.tables.intervals import ALIASES, covering, read_spans
 
 UNLABELLED = ""

@@ -53,6 +53,8 @@ def read_openface(path: Path, scene: Scene) -> Timeline:
 
 def _vectors(table: Table) -> dict[str, Array]:
     """Position, gaze and head of each row; NaN where OpenFace says that it lost the face."""
+    from scipy.spatial.transform import Rotation  # Slow to import, and few tables need it.
+
     centre = _columns(table, _TRANSLATION) / 1000
     angles = _columns(table, _ROTATION)
     plausible = (np.abs(centre) < limits.MAX_DISTANCE_M).all(axis=1) & (centre[:, 2] > 0)
@@ -63,7 +65,8 @@ def _vectors(table: Table) -> dict[str, Array]:
         found & (np.abs(angles) > 2 * np.pi).any(axis=1),
         "pose_Rx, pose_Ry and pose_Rz are not in radians. Give OpenFace's own file",
     )
-    camera_from_head = _rotations(np.where(found[:, None], angles, np.nan))
+    camera_from_head = np.full((len(table), 3, 3), np.nan)
+    camera_from_head[found] = Rotation.from_euler("XYZ", angles[found]).as_matrix()
     position = centre + camera_from_head @ _EYES_M
     return {
         "position": position,
@@ -75,14 +78,6 @@ def _vectors(table: Table) -> dict[str, Array]:
 def _columns(table: Table, names: list[str]) -> Array:
     # Clipping keeps later squares finite; such values are refused or left out anyway.
     return np.column_stack([table.numbers(name) for name in names]).clip(-1e9, 1e9)
-
-
-def _rotations(angles: Array) -> Array:
-    rotations = np.tile(np.eye(3), (3, len(angles), 1, 1))
-    for axis, (cos, sin) in enumerate(zip(np.cos(angles.T), np.sin(angles.T), strict=True)):
-        a, b = (axis + 1) % 3, (axis + 2) % 3
-        rotations[axis][:, [a, a, b, b], [a, b, a, b]] = np.column_stack([cos, -sin, sin, cos])
-    return np.asarray(rotations[0] @ rotations[1] @ rotations[2])
 
 
 def _gaze(table: Table) -> Array:
@@ -141,7 +136,4 @@ def _roles_near(position: Array, scene: Scene) -> list[str]:
 
 def _series(count: int, frames: Indices, vectors: dict[str, Array]) -> PersonSeries:
     """A row in every frame, so that the time in which a face was lost counts as `unseen`."""
-    fields = {key: np.full((count, 3), np.nan) for key in (*vectors, "body")}
-    for key, values in vectors.items():
-        fields[key][frames] = values
-    return PersonSeries(np.arange(count), **fields)
+    return PersonSeries(frames, **vectors).over(np.arange(count))

@@ -17,12 +17,13 @@ from vfoa_ros.core.version import VERSION
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.analysis import analyze_input
 from vfoa_ros.study.batch.workers import run_locally, run_on_dask
-from vfoa_ros.study.inputs.loading import locate, recordings_in
+from vfoa_ros.study.inputs.locating import locate, recordings_in
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.folder import check_writable, install, staging
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, read_summary, sha256
 from vfoa_ros.study.results.writer import check_destination, write_results
-from vfoa_ros.study.tables.csv_file import read_table, write_table
+from vfoa_ros.study.tables.csv_file import read_table
+from vfoa_ros.study.tables.csv_writer import write_table
 
 _COMBINED = ("measures", "totals")
 _TEXT = ("person", "phase", "target")

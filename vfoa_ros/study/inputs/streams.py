@@ -12,7 +12,8 @@ from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.rosbag.features import is_feature_bag, read_feature_bag
 from vfoa_ros.study.inputs.folder_files import file_in
-from vfoa_ros.study.inputs.loading import InputFiles, Loaded, Origin, Progress
+from vfoa_ros.study.inputs.loaded import Loaded, Origin, Progress
+from vfoa_ros.study.inputs.locating import InputFiles
 from vfoa_ros.study.inputs.recorded_speech import with_recorded_speech
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary

@@ -10,13 +10,11 @@ import numpy as np
 import pandas as pd
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.files import read_text
 
 SUMMARY = "summary.json"
 RESULT_FORMAT = 1
 GENERATOR = "vfoa_ros"
 
-_MAX_BYTES = 200_000_000
 _OF_A_RECORDING = {
     *("input", "recording", "duration_s", "frames", "warnings", "flags", "settings", "weights"),
     *("targets", "main_people", "people"),
@@ -28,8 +26,8 @@ Summary = dict[str, Any]
 def find_summary(path: Path) -> Summary | None:
     """The content of a file that we wrote, or None if it is absent or something else."""
     try:
-        summary = json.loads(read_text(path, _MAX_BYTES))
-    except (ValueError, RecursionError):
+        summary = json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError, RecursionError):
         return None
     if not isinstance(summary, dict) or summary.get("generator") != GENERATOR:
         return None

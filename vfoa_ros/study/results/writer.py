@@ -8,12 +8,13 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import save_scene
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.inputs.folder_files import file_in
-from vfoa_ros.study.inputs.loading import OVERLAY, Progress
+from vfoa_ros.study.inputs.loaded import Progress
+from vfoa_ros.study.inputs.locating import OVERLAY
 from vfoa_ros.study.report.session_page import session_page
 from vfoa_ros.study.results.folder import check_writable, install, is_users, staging
 from vfoa_ros.study.results.summary import summarize
 from vfoa_ros.study.results.summary_file import SUMMARY, Summary, find_summary, read_summary
-from vfoa_ros.study.tables.csv_file import write_table
+from vfoa_ros.study.tables.csv_writer import write_table
 from vfoa_ros.study.tables.frames_writer import write_frames
 from vfoa_ros.study.tables.marks import marks_table
 

@@ -1,5 +1,6 @@
 """From a recording to everything that is known about attention in it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,21 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vfoa_ros.attention.episodes import Prompt
 from vfoa_ros.attention.history import History, attention_history
 from vfoa_ros.attention.measures import Tables, measure
-from vfoa_ros.attention.phases import Phase, session_phases
+from vfoa_ros.attention.phases import Phase
+from vfoa_ros.attention.protocol import session_protocol
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import Mark
+from vfoa_ros.core.records import Answer, Mark
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.timeline import FocusSeries, Timeline
+from vfoa_ros.core.timeline import FocusSeries, Indices, Timeline
+from vfoa_ros.inference.answers.decisions import rows_of
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.inputs.corrections import unknown_person, with_rows
 from vfoa_ros.study.inputs.loading import Companions, Loaded, Origin, Progress, locate, read_input
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import sha256
-from vfoa_ros.study.tables.cells import spellings
+from vfoa_ros.study.shares import SessionAttention, ShareAdvice
 from vfoa_ros.study.tables.csv_file import table_from
 from vfoa_ros.study.tables.frames_reader import REQUIRED, timeline_from
 
@@ -42,6 +44,8 @@ class Analysis:
     options: AnalysisOptions
     weights: dict[str, str]
     """The SHA-256 of the estimator's files, by name."""
+    answers: tuple[Answer, ...]
+    advice: dict[str, ShareAdvice]
     notes: tuple[str, ...] = ()
     """Warnings about how the input was read."""
 
@@ -81,11 +85,13 @@ def analyze_timeline(
 
 
 def analyze_loaded(loaded: Loaded, estimator: Estimator, options: AnalysisOptions) -> Analysis:
-    timeline = _with_every_row(loaded.timeline, loaded.scene)
+    timeline = with_every_row(loaded.timeline, loaded.scene, loaded.answers)
     marks = tuple(sorted(loaded.marks, key=lambda mark: mark.stamp_ns))
-    focus = estimator.run(timeline, options.causal)
+    estimate = estimator.run(timeline, options.causal)
+    session = SessionAttention.of(timeline, estimate).given(loaded.answers)
+    focus = session.focus(options.causal)
     history = attention_history(timeline, focus)
-    phases, prompts = _protocol(timeline, loaded.scene, marks, history)
+    phases, prompts = session_protocol(timeline, loaded.scene, marks, history)
     weights = options.fitted or getattr(estimator, "weights", None)
     return Analysis(
         timeline,
@@ -97,17 +103,20 @@ def analyze_loaded(loaded: Loaded, estimator: Estimator, options: AnalysisOption
         focus,
         history,
         phases,
-        measure(history, phases, prompts),
+        session.with_shares(measure(history, phases, prompts), phases),
         options,
         {weights.name: sha256(weights)} if weights else {},
+        loaded.answers,
+        {name: session.advice(name) for name in timeline.people},
         loaded.notes,
     )
 
 
-def _with_every_row(timeline: Timeline, scene: Scene) -> Timeline:
+def with_every_row(timeline: Timeline, scene: Scene, answers: Sequence[Answer]) -> Timeline:
     """The scene's people, first, get a row in every frame, and every frame gets a row.
 
-    Without the second, frames.csv would lose the time in which nobody is seen.
+    Without the second, frames.csv would lose the time in which nobody is seen. Whoever an answer
+    names gets its frames too, as a coder may see someone whom perception missed.
     """
     every_frame = np.arange(len(timeline.time_s))
     nobody = unknown_person(every_frame[:0])
@@ -115,6 +124,11 @@ def _with_every_row(timeline: Timeline, scene: Scene) -> Timeline:
         name: with_rows(timeline.people.get(name, nobody), every_frame) for name in scene.people
     }
     people |= {name: series for name, series in timeline.people.items() if name not in people}
+    named: dict[str, list[Indices]] = defaultdict(list)
+    for answer in answers if len(every_frame) else ():
+        for name in {answer.person, answer.target} & people.keys():
+            named[name].append(rows_of(timeline.time_s, answer))
+    people |= {name: with_rows(people[name], np.concatenate(own)) for name, own in named.items()}
     people = {name: series for name, series in people.items() if len(series.frames)}
     owner = np.full(len(every_frame), -1)
     for index, series in reversed(list(enumerate(people.values()))):
@@ -127,23 +141,3 @@ def _with_every_row(timeline: Timeline, scene: Scene) -> Timeline:
         for index, name in enumerate(people):
             people[name] = with_rows(people[name], empty[heir == index])
     return replace(timeline, people=people)
-
-
-def _protocol(
-    timeline: Timeline, scene: Scene, marks: Sequence[Mark], history: History
-) -> tuple[list[Phase], list[Prompt]]:
-    """The phases and the prompts, with names in the recording's letter case."""
-
-    def spelt(*names: str) -> tuple[str, ...]:
-        spelling = spellings(names, [*timeline.people, *timeline.targets])
-        return tuple(spelling[name] for name in names)
-
-    timed = [((mark.stamp_ns - timeline.start_ns) / 1e9, mark) for mark in marks]
-    starts = [(time_s, mark.label) for time_s, mark in timed if mark.kind == "phase"]
-    phases = session_phases(scene, starts, history.start_s, history.end_s)
-    prompts = []
-    for time_s, mark in timed:
-        if mark.kind == "prompt":
-            person, target = spelt(mark.person, mark.target)
-            prompts.append(Prompt(time_s, mark.label, person, target))
-    return [replace(phase, on_task=spelt(*phase.on_task)) for phase in phases], prompts

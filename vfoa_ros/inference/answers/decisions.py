@@ -51,10 +51,11 @@ def decide(time_s: Array, names: Sequence[str], answers: Sequence[Answer]) -> De
 def rows_of(time_s: Array, answer: Answer) -> Indices:
     """Those of its stretch, or else the nearest one."""
     if answer.end_s is not None:
-        first, end = np.searchsorted(time_s + _ROUNDING_S, [answer.time_s, answer.end_s])
+        first, end = np.searchsorted(time_s, np.array([answer.time_s, answer.end_s]) - _ROUNDING_S)
         if end > first:
             return np.arange(first, end)
-    return np.abs(time_s - answer.time_s).argmin(keepdims=True)
+    first = max(int(np.searchsorted(time_s, answer.time_s)) - 1, 0)
+    return np.array([first + np.abs(time_s[first : first + 2] - answer.time_s).argmin()])
 
 
 def evenly(rows: Indices, count: int) -> Indices:

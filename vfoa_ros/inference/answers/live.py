@@ -87,7 +87,7 @@ class AnsweredEstimator:
         if mark.target in ANSWER_WORDS:
             return
         learner = self._learners[mark.person]
-        in_room = (other.name for other in (*self._latest.people, *self._latest.targets))
+        in_room = [p.name for p in self._latest.people] + [t.name for t in self._latest.targets]
         choices = sorted({*learner.columns, *in_room} - {mark.person})
         if mark.target not in choices:
             raise ValueError(f"nothing is called '{mark.target}'; choose from {choices}")

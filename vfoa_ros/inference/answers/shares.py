@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.timeline import Indices, Mask
 from vfoa_ros.inference.answers.attention import PersonAttention
 from vfoa_ros.inference.answers.decisions import OPEN, evenly
 from vfoa_ros.inference.answers.priors import PRIORS
@@ -25,37 +26,40 @@ class Shares(NamedTuple):
 
 
 def shares_of(
-    person: PersonAttention, seconds: Array, absent_s: float, groups: Array | None = None
+    person: PersonAttention,
+    rows: Indices,
+    seconds: Array,
+    absent_s: float,
+    counted: Mask | None = None,
 ) -> Shares:
-    """Over `seconds` (n,) of each row, and `absent_s` for which the person has no row.
+    """Over some of the person's rows, which last `seconds`, and a time without any row.
 
-    `groups` (n, k, g), or a broadcast of that, sums targets into g groups, such as those on task.
+    With `counted` (len(rows), k), there is one share: of the targets that count in each row.
     """
-    names, columns = person.estimate.names, person.decisions.columns
-    answered, rows = person.decisions.answered, np.flatnonzero((columns == OPEN) & (seconds > 0))
 
-    def grouped(at: Array, probabilities: Array) -> Array:
-        return (
-            probabilities if groups is None else np.einsum("nk,nkg->ng", probabilities, groups[at])
-        )
+    def summed(at: Indices, probabilities: Array) -> Array:
+        if counted is None:
+            return probabilities
+        return np.asarray((probabilities * counted[at]).sum(axis=1, keepdims=True))
 
-    known = np.flatnonzero(answered & (seconds > 0))
-    known_s = seconds[known] @ grouped(known, np.eye(len(names))[columns[known]])
-    open_s = seconds[rows].sum()
+    columns = person.decisions.columns[rows]
+    known, undecided = np.flatnonzero(columns >= 0), np.flatnonzero(columns == OPEN)
+    known_s = seconds[known] @ summed(known, np.eye(len(person.estimate.names))[columns[known]])
+    open_s = seconds[undecided].sum()
     total_s = seconds[known].sum() + open_s + absent_s
-    if total_s <= 0 or not person.is_known:
+    if not (len(known) + len(undecided) and person.is_known):
         return Shares(*np.full((3, len(known_s)), np.nan))
     if open_s + absent_s <= 0:
         return Shares(*np.tile(known_s / total_s, (3, 1)))
 
-    # A share of the undecided time, which is a mean over moments whose errors are correlated.
-    rows = rows if len(rows) else np.arange(len(columns))
-    sample = evenly(rows, _MEAN_SAMPLES)
-    probabilities = grouped(sample, person.posterior.probabilities(person.cues.take(sample)))
-    mean = np.average(probabilities, axis=0, weights=seconds[sample] + 1e-12)
-    count = min(len(rows) // _ROWS_PER_SAMPLE + 1, _VARIANCE_SAMPLES)
+    # A share of the undecided time is a mean over moments whose errors are correlated.
+    sample = evenly(undecided if len(undecided) else known, _MEAN_SAMPLES)
+    cues = person.cues.take(rows[sample])
+    probabilities = summed(sample, person.posterior.probabilities(cues))
+    mean = np.average(probabilities, axis=0, weights=seconds[sample])
+    count = min(len(sample) // _ROWS_PER_SAMPLE + 1, _VARIANCE_SAMPLES)
     thinned = evenly(np.arange(len(sample)), count)
-    covariance = person.posterior.covariance(person.cues.take(sample[thinned]))
+    covariance = person.posterior.covariance(cues.take(thinned))
     variance = share_variance(probabilities[thinned], covariance)
     # Of a time without any row, nothing is known but this person's habit.
     absent = absent_s / (open_s + absent_s)

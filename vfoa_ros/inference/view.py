@@ -1,11 +1,12 @@
 """What one person sees, in arrays over frames. A live frame is a view of length one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from vfoa_ros.core.geometry import (
     Array,
@@ -16,14 +17,20 @@ from vfoa_ros.core.geometry import (
     yaw_elevation_deg,
 )
 from vfoa_ros.core.records import Person, Snapshot, Target
-from vfoa_ros.core.timeline import Indices, PersonSeries, Timeline
-
-Mask = NDArray[np.bool_]
+from vfoa_ros.core.timeline import (
+    PERSON_FIELDS,
+    Indices,
+    Mask,
+    PersonSeries,
+    TargetSeries,
+    Timeline,
+)
 
 FACE_SIZE_M = (0.2, 0.25)
 """The width and height of a person as a target."""
 _PAIRS_PER_VIEW = 20_000
-_UNKNOWN = (np.nan, np.nan, np.nan)
+_DEFAULTS = {key: np.full(shape, np.nan).tolist() for key, shape in PERSON_FIELDS.items()}
+_DEFAULTS["size"] = FACE_SIZE_M
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +48,18 @@ class View:
     gaze: Array
     head: Array
     body: Array
+    hands: Array
     gaze_error_deg: Array
     head_error_deg: Array
+    distance_spread: Array
     speaking: Array
     target_position: Array
     """(n, k, 3); NaN while that target is absent."""
     target_size: Array
     """(n, k, 2): width and height in metres."""
+    target_hands: Array
+    target_distance_spread: Array
     target_speaking: Array
-    """(n, k)."""
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -115,44 +125,30 @@ class View:
 
 def views_of_snapshot(snapshot: Snapshot, start_ns: int = 0) -> list[View]:
     """A view of one frame for each person, in order."""
-    people, things = snapshot.people, snapshot.targets
-    vectors = [
-        [_UNKNOWN if v is None else v for v in (p.position, p.gaze, p.head, p.body)] for p in people
-    ]
-    own = _finite(np.array(vectors, dtype=np.float64).reshape(-1, 4, 3))
-    own[:, 1:] = unit(own[:, 1:])
-    errors = np.array([(p.gaze_error_deg, p.head_error_deg) for p in people], dtype=np.float64)
-    everything: tuple[Person | Target, ...] = (*people, *things)
-    names = [item.name for item in everything]
-    positions = _finite(np.array([*own[:, 0], *(thing.position for thing in things)]))
-    sizes = np.array([FACE_SIZE_M] * len(people) + [thing.size for thing in things])
-    speaking = np.array([item.speaking for item in everything], dtype=np.float64)
+
+    def read(record: Person | Target, field: str) -> ArrayLike:
+        value = getattr(record, field, None)
+        return [_DEFAULTS[field] if value is None else value]
+
+    people = {person.name: person for person in snapshot.people}
+    things = {thing.name: thing for thing in snapshot.targets}
     time_s = np.array([(snapshot.stamp_ns - start_ns) / 1e9])
-    views = []
-    for index, person in enumerate(people):
-        others = [other for other in range(len(names)) if other != index]
-        position, gaze, head, body = own[index, :, None]
-        gaze_error_deg, head_error_deg = errors[index, :, None]
-        views.append(
-            View(
-                person.name,
-                tuple(names[other] for other in others),
-                len(people) - 1,
-                snapshot.up,
-                time_s,
-                position,
-                gaze,
-                head,
-                body,
-                gaze_error_deg,
-                head_error_deg,
-                speaking[index, None],
-                positions[None, others],
-                sizes[None, others],
-                speaking[None, others],
-            )
-        )
-    return views
+    return _views(people, people, things, read, time_s, snapshot.up)
+
+
+def view_of_rows(timeline: Timeline, person: str, rows: slice | Indices = slice(None)) -> View:
+    """One view of some of that person's rows."""
+    frames = timeline.people[person].frames[rows]
+
+    def read(series: PersonSeries | TargetSeries, field: str) -> ArrayLike:
+        values = np.full((len(frames), *np.shape(_DEFAULTS[field])), _DEFAULTS[field])
+        if hasattr(series, field):
+            shared, own_rows = _rows_at(series, frames)
+            values[shared] = getattr(series, field)[own_rows]
+        return values
+
+    people = {name: timeline.people[name] for name in (person, *_others(timeline, person, frames))}
+    return _views([person], people, timeline.targets, read, timeline.time_s[frames], timeline.up)[0]
 
 
 def target_names(timeline: Timeline, person: str) -> tuple[str, ...]:
@@ -168,41 +164,55 @@ def views_of_timeline(timeline: Timeline, person: str) -> Iterator[View]:
         yield view_of_rows(timeline, person, slice(start, start + length))
 
 
-def view_of_rows(timeline: Timeline, person: str, rows: slice | Indices = slice(None)) -> View:
-    """One view of some of that person's rows."""
-    series = timeline.people[person]
-    frames = series.frames[rows]
-    others = _others(timeline, person, frames)
-    names = (*others, *timeline.targets)
-    positions = np.full((len(frames), len(names), 3), np.nan)
-    sizes = np.full((len(frames), len(names), 2), FACE_SIZE_M)
-    speaking = np.full((len(frames), len(names)), np.nan)
-    for column, name in enumerate(others):
-        other = timeline.people[name]
-        shared, other_rows = _rows_at(other, frames)
-        positions[shared, column] = other.position[other_rows]
-        speaking[shared, column] = other.speaking[other_rows]
-    for column, thing in enumerate(timeline.targets.values(), start=len(others)):
-        positions[:, column] = thing.position[frames]
-        sizes[:, column] = thing.size[frames]
-        speaking[:, column] = thing.speaking[frames]
-    return View(
-        person,
-        names,
-        len(others),
-        timeline.up,
-        timeline.time_s[frames],
-        _finite(series.position[rows]),
-        unit(_finite(series.gaze[rows])),
-        unit(_finite(series.head[rows])),
-        unit(_finite(series.body[rows])),
-        series.gaze_error_deg[rows],
-        series.head_error_deg[rows],
-        series.speaking[rows],
-        _finite(positions),
-        sizes,
-        speaking,
-    )
+def _views(
+    onlookers: Collection[str],
+    people: Mapping[str, Any],
+    things: Mapping[str, Any],
+    read: Callable[[Any, str], ArrayLike],
+    time_s: Array,
+    up: Vector,
+) -> list[View]:
+    """`onlookers` are the first of `people`. `read` gives one field, with a row for each frame."""
+    if not people:
+        return []
+    names, items = [*people, *things], [*people.values(), *things.values()]
+
+    def stacked(some: Iterable[Any], *keys: str) -> Array:
+        """(keys, frames, items, ...)."""
+        return np.array([[read(x, key) for x in some] for key in keys], np.float64).swapaxes(1, 2)
+
+    position, hands = _finite(stacked(items, "position", "hands"))
+    speaking, spread = stacked(items, "speaking", "distance_spread")
+    (size,) = stacked(items, "size")
+    watching = [people[name] for name in onlookers]
+    gaze, head, body = unit(_finite(stacked(watching, "gaze", "head", "body")))
+    gaze_error_deg, head_error_deg = stacked(watching, "gaze_error_deg", "head_error_deg")
+    views = []
+    for index, name in enumerate(onlookers):
+        others = np.array([other for other in range(len(names)) if other != index], np.intp)
+        view = View(
+            person=name,
+            names=(*names[:index], *names[index + 1 :]),
+            people_count=len(people) - 1,
+            up=up,
+            time_s=time_s,
+            position=position[:, index],
+            gaze=gaze[:, index],
+            head=head[:, index],
+            body=body[:, index],
+            hands=hands[:, index],
+            gaze_error_deg=gaze_error_deg[:, index],
+            head_error_deg=head_error_deg[:, index],
+            distance_spread=spread[:, index],
+            speaking=speaking[:, index],
+            target_position=position.take(others, axis=1),
+            target_size=size.take(others, axis=1),
+            target_hands=hands.take(others, axis=1),
+            target_distance_spread=spread.take(others, axis=1),
+            target_speaking=speaking.take(others, axis=1),
+        )
+        views.append(view)
+    return views
 
 
 @lru_cache(maxsize=8)
@@ -223,8 +233,10 @@ def _others(timeline: Timeline, person: str, frames: Indices) -> list[str]:
     ]
 
 
-def _rows_at(series: PersonSeries, frames: Indices) -> tuple[Mask, Indices]:
+def _rows_at(series: PersonSeries | TargetSeries, frames: Indices) -> tuple[Mask | slice, Indices]:
     """Which of `frames` the series has, and its rows for those."""
+    if isinstance(series, TargetSeries):
+        return slice(None), frames
     rows = np.minimum(np.searchsorted(series.frames, frames), len(series.frames) - 1)
     shared = series.frames[rows] == frames
     return shared, rows[shared]

@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from vfoa_ros.core.geometry import Array, Vector, yaw_elevation_deg
-from vfoa_ros.core.timeline import Indices
-from vfoa_ros.inference.view import Mask, View
+from vfoa_ros.core.timeline import Indices, Mask
+from vfoa_ros.inference.view import View
 
 _ODDS_PER_TARGET, _MOST_ODDS = 1.0, 3.0
 """Of being on some target, before anything is known: half the time with one, up to 3 in 4."""

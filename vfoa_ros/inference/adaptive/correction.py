@@ -7,9 +7,9 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.core.timeline import Mask
 from vfoa_ros.inference.adaptive.cues import cue_count, input_count
 from vfoa_ros.inference.model_file import Parameters
-from vfoa_ros.inference.view import Mask
 
 MOST_TARGETS = 6
 INPUT_LIMIT = 3.0

@@ -65,7 +65,7 @@ class Azimuths:
 
 
 @dataclass(frozen=True)
-class _Followed:
+class _Filters:
     gaze: Trailing = field(default_factory=lambda: Trailing(window_mean, _FILTER_S))
     plan: Trailing = field(default_factory=lambda: Trailing(window_median, _FILTER_S))
     votes: Trailing = field(default_factory=lambda: Trailing(window_mean, _FIXATION_FILTER_S))
@@ -78,7 +78,7 @@ class Aoi(ViewEstimator):
     def __init__(self, parameters: AoiParameters | None = None) -> None:
         super().__init__()
         self.parameters = parameters or AoiParameters()
-        self._people = Memory(lambda _: _Followed())
+        self._people = Memory(lambda _: _Filters())
 
     def reset(self) -> None:
         super().reset()

@@ -52,3 +52,27 @@ def open_page(browser, url, width=1280, height=900):
         page.goto(url)
         yield page
     assert not faults, faults
+
+
+def overflows(page):
+    """Whether the page scrolls sideways."""
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def badly_placed_labels(page, drawing):
+    """The names in an SVG that cover one another, or reach past its edge."""
+    return page.locator(drawing).evaluate(
+        """(svg) => {
+            const frame = svg.getBoundingClientRect();
+            const labels = [...svg.querySelectorAll("text")];
+            const boxes = labels.map((label) => label.getBoundingClientRect());
+            const covers = (a, b) => a !== b
+                && Math.min(a.right, b.right) - Math.max(a.left, b.left) > 4
+                && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;
+            const isOut = (box) => box.left < frame.left - 1 || box.right > frame.right + 1
+                || box.top < frame.top - 2 || box.bottom > frame.bottom + 2;
+            return labels
+                .filter((_, i) => isOut(boxes[i]) || boxes.some((box) => covers(box, boxes[i])))
+                .map((label) => label.textContent);
+        }"""
+    )

@@ -5,8 +5,8 @@ import time
 
 import pytest
 from support.drivers import Driver
+from support.pages import ask, claim, wall_frame
 from support.ros import VFOA, Lab, wait_for
-from support.scene_editor import ask, claim, wall_frame
 
 
 def test_a_click_on_a_drivers_picture_reads_its_depth(tmp_path, weights):
@@ -21,7 +21,7 @@ def test_a_click_on_a_drivers_picture_reads_its_depth(tmp_path, weights):
 
         link = wait_for(send_and_find_link, "the link")[0]
         key = claim(link)
-        _, spot = ask(link, "/locate", key, {"start": [320, 180], "end": [320, 180]})
-        assert spot["distance"] == pytest.approx(3.0, abs=0.01)
+        _, spot = ask(link, "/locate", key, {"time_s": 0, "box": [320, 180, 320, 180]})
+        assert spot["position"] == pytest.approx([0, 0, 3], abs=0.01)
         ask(link, "/close", key)
         assert program.wait() == 0

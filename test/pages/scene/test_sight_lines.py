@@ -1,18 +1,23 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.geometry import unit
+from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.pages.scene.sight_lines import SightLine, meeting_point, sight_line
 
 SPOTS = np.array([[-0.8, 0.0, 2.0], [0.8, -0.2, 2.0]])
 
 
-def lines(directions, error_deg=5.0):
-    return [SightLine(eyes, unit(d), error_deg) for eyes, d in zip(SPOTS, directions, strict=True)]
+def lines(directions, error_deg=5.0, spots=SPOTS, spread=0.0):
+    return [
+        SightLine(eyes=eyes, direction=unit(d), error_deg=error_deg, distance_spread=spread)
+        for eyes, d in zip(spots, directions, strict=True)
+    ]
 
 
 @given(st.tuples(st.floats(-1, 1), st.floats(-1, 1), st.floats(-1, 1)))
@@ -20,12 +25,18 @@ def test_exact_looks_meet_at_the_target(target):
     assert meeting_point(lines(target - SPOTS))[0] == pytest.approx(target, abs=1e-9)
 
 
-def test_the_stated_error_is_the_scatter_of_noisy_looks():
-    rng = np.random.default_rng(0)
-    true = unit((0, 0.3, 0) - SPOTS)
-    found = [meeting_point(lines(rng.normal(true, np.radians(2)), 2))[0] for _ in range(300)]
-    worst = np.sqrt(np.linalg.eigvalsh(np.cov(np.transpose(found)))[-1])
-    assert meeting_point(lines(true, 2))[1] == pytest.approx(worst, rel=0.15)
+@pytest.mark.parametrize(("sigma_deg", "spread"), [(2, 0), (7, 0), (3, 0.15)])
+def test_the_stated_range_holds_the_target_nine_times_in_ten(sigma_deg, spread):
+    rng, target = np.random.default_rng(0), np.array([0, 0.3, 0.5])
+    true = np.broadcast_to(unit(target - SPOTS), (150, 2, 3))
+    looks = rng.normal(true, np.radians(sigma_deg))
+    error_deg, held = angle_deg(looks, true).mean(), []
+    for directions in looks:
+        spots = SPOTS * np.exp(rng.normal(0, spread, (2, 1)))
+        with suppress(InputError):
+            point, within_m = meeting_point(lines(directions, error_deg, spots, spread))
+            held.append(np.linalg.norm(point - target) <= within_m)
+    assert 0.84 < np.mean(held) < 0.96
 
 
 @pytest.mark.parametrize(

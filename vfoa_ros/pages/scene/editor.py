@@ -1,62 +1,38 @@
-"""What the page can ask for. Requests and answers are plain data; the page keeps the draft."""
+"""What the scene editor's page can ask for. The page keeps the draft."""
 
-import base64
-import math
-import shutil
-from itertools import count
+import threading
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
-from pydantic import Field
+from pydantic import NonNegativeFloat
 
-from vfoa_ros.core.camera import DEFAULT_HFOV_DEG, Camera
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.files import read_text
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.geometry import Array, body_from_camera
-from vfoa_ros.core.limits import MAX_SCENE_BYTES
-from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, Scene
-from vfoa_ros.core.scene_file import load_scene, save_scene
+from vfoa_ros.core.geometry import Array, Vector
+from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, CameraSpec, Scene
+from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.pages.scene.draft import Draft, Entry, Message, draft_of, edited
-from vfoa_ros.pages.scene.sight_lines import SightLine, meeting_point, sight_line
-from vfoa_ros.pages.scene.stills import PhotoStills, SourceStills
-from vfoa_ros.perception.photo import tracks_in_photo
-from vfoa_ros.perception.pipeline import perceive
-from vfoa_ros.perception.pixels import unmirrored
+from vfoa_ros.pages.drawing import HEAD_SIZE_M, box_in_picture, from_above, half_fov, image_url
+from vfoa_ros.pages.scene.draft import (
+    Draft,
+    DraftEntry,
+    edited,
+    entries_of,
+    mentions_of,
+    problems_of,
+)
+from vfoa_ros.pages.scene.sight_lines import Point, SightLine, meeting_point, sight_line
+from vfoa_ros.pages.scene.stills import Stills
+from vfoa_ros.pages.scene_saving import save_over
+from vfoa_ros.pages.server import Action, Reply
 from vfoa_ros.perception.positions import depth_at
 
-Answer = dict[str, Any]
-Point = tuple[float, float, float]
-
-_WIDEST_PICTURE_PX = 1920
-_FACE_RADIUS_M = 0.1
+_LONGEST_SIDE_PX = 1920
+_CLICKED_DISTANCE_M = 2.0
+"""Without depth, a click gets the box that a target of the default size has at this distance."""
 _PROBE_SHARE = 0.004
-"""The radius in which a click reads depth, as a share of the picture's width."""
-
-
-class Moment(Message):
-    time_s: float = Field(default=0.0, ge=0)
-
-
-class Box(Message):
-    """Opposite corners in pixels. They coincide for a click."""
-
-    start: tuple[float, float]
-    end: tuple[float, float]
-
-
-class Look(Message):
-    eyes: Point
-    direction: Point
-    error_deg: float = Field(gt=0)
-
-
-class Looker(Message):
-    near: Point
-    earlier: tuple[Look, ...] = ()
+"""The radius in which depth is read, as a share of the picture's width."""
+_ALREADY_UPRIGHT = Scene(camera=CameraSpec(rotation_deg=0))
 
 
 def scene_at(path: Path, hfov_deg: float | None) -> Scene:
@@ -70,9 +46,13 @@ def scene_at(path: Path, hfov_deg: float | None) -> Scene:
 
 
 class Editor:
+    """`time_s` says which picture a request is about, since two tabs may show different ones."""
+
+    folder = "scene"
+
     def __init__(
         self,
-        stills: PhotoStills | SourceStills,
+        stills: Stills,
         path: Path,
         hfov_deg: float | None = None,
         settings: PerceptionSettings | None = None,
@@ -80,140 +60,134 @@ class Editor:
         self._stills, self._path, self._hfov_deg = stills, path, hfov_deg
         self._settings = settings or PerceptionSettings()
         self._camera_spec = scene_at(path, hfov_deg).camera
-        self._still = stills.take(0.0)
+        self._first, _ = stills.take(0.0)
+        self._perceiving, self._saving = threading.Lock(), threading.Lock()
         self.saved = False
-
-    def start(self, _: Message) -> Answer:
-        return {
-            "file": str(self._path),
-            "kind": self._stills.kind,
-            "default_size": DEFAULT_TARGET_SIZE,
-            "draft": draft_of(scene_at(self._path, self._hfov_deg)).model_dump(),
-            "picture": self._picture(),
-        }
-
-    def take(self, moment: Moment) -> Answer:
-        self._still = self._stills.take(moment.time_s)
-        return self._picture()
-
-    def locate(self, box: Box) -> Answer:
-        """The ray through a box's middle, the distance along it, and the box's size at a metre."""
-        frame = self._frame
-        corners = np.array([box.start, box.end])
-        middle = corners.mean(axis=0)
-        at_one_metre = frame.camera.unproject(middle)
-        stretch = float(np.linalg.norm(at_one_metre))
-        depth = depth_at(frame, middle, max(2.0, _PROBE_SHARE * frame.camera.width))
-        extent = np.ptp(frame.camera.unproject(corners), axis=0)[:2]
-        return {
-            "ray": (at_one_metre / stretch).tolist(),
-            "distance": None if depth is None else float(depth) * stretch,
-            "size_per_metre": (extent / stretch).tolist() if extent.all() else None,
-        }
-
-    def look(self, looker: Looker) -> Answer:
-        """One more look at a hidden target. From the second on, the answer holds its position."""
-        seen = perceive(self._still.frames, Scene(camera=self._camera_spec), self._settings)
-        line = sight_line((snapshot for _, _, snapshot in seen), np.array(looker.near))
-        look = {"eyes": line.eyes.tolist(), "direction": line.direction.tolist()}
-        answer: Answer = {"look": look | {"error_deg": line.error_deg}}
-        if looker.earlier:
-            earlier = [
-                SightLine(np.array(old.eyes), np.array(old.direction), old.error_deg)
-                for old in looker.earlier
-            ]
-            position, error_m = meeting_point([*earlier, line])
-            answer |= {"position": position.tolist(), "error_m": error_m}
-        return answer
-
-    def lay_out(self, draft: Draft) -> Answer:
-        """Where to draw each entry, and what stands in the way of saving."""
-        problem = None
-        try:
-            edited(scene_at(self._path, self._hfov_deg), draft)
-        except InputError as error:
-            problem = str(error)
-        return {
-            "people": [self._drawn(entry) for entry in draft.people],
-            "targets": [self._drawn(entry) for entry in draft.targets],
-            "problem": problem,
-        }
-
-    def save(self, draft: Draft) -> Answer:
-        scene = edited(scene_at(self._path, self._hfov_deg), draft)
-        backup = _copy_if_commented(self._path)
-        save_scene(scene, self._path)
-        self.saved = True
-        return {"draft": draft_of(scene).model_dump(), "backup": backup}
+        self.closed = threading.Event()
 
     @property
-    def _frame(self) -> Frame:
-        frame = self._still.frames[0]
-        return unmirrored(frame) if self._camera_spec.mirrored else frame
+    def actions(self) -> list[Action]:
+        placing: list[Action] = [self.take, self.faces, self.locate, self.look, self.lay_out]
+        return [self.start, *placing, self.save, self.close]
 
-    def _picture(self) -> Answer:
-        frame = self._frame
-        camera, notes = frame.camera, []
-        scale = min(1.0, _WIDEST_PICTURE_PX / camera.width)
-        color = np.ascontiguousarray(frame.color)
-        _, jpeg = cv2.imencode(
-            ".jpg", cv2.resize(color, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        )
-        if frame.depth is None:
-            notes.append("This source has no depth, so type each target's distance.")
-        if (
-            camera == Camera.from_hfov(camera.width, camera.height)
-            and not self._camera_spec.hfov_deg
-        ):
-            notes.append(f"The field of view is taken to be {DEFAULT_HFOV_DEG:g}°; --hfov sets it.")
-        try:
-            tracks = tracks_in_photo(frame, self._settings, bodies=False).tracks
-        except InputError as error:
-            tracks = ()
-            notes.append(f"Faces are not marked. {error}")
-        eyes = [track.person.position for track in tracks if track.person.position is not None]
+    def start(self) -> Reply:
         return {
-            "image": "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode(),
-            "size": [camera.width, camera.height],
-            "half_fov": math.atan(camera.width / 2 / camera.fx),
-            "time_s": self._still.time_s,
-            "notes": notes,
-            "faces": [
-                {
-                    "position": position.tolist(),
-                    "pixel": camera.project(position).tolist(),
-                    "radius": float(camera.fx * _FACE_RADIUS_M / position[2]),
-                }
-                for position in eyes
-            ],
+            "file": self._path,
+            "kind": self._stills.kind,
+            "duration_s": self._stills.duration_s,
+            "default_size": DEFAULT_TARGET_SIZE,
+            "scene": _described(scene_at(self._path, self._hfov_deg)),
+            "picture": _picture(self._stills.shown(0.0), 0.0),
         }
 
-    def _drawn(self, entry: Entry) -> Answer | None:
-        if entry.position is None:
-            return None
-        frame, position = self._frame, np.array(entry.position)
-        measured = frame.up if self._camera_spec.tilt_deg is None else None
-        up = self._camera_spec.up if measured is None else measured
-        right, _, ahead = (body_from_camera(np.array([0.0, 0.0, 1.0]), up) @ position).tolist()
-        answer: Answer = {"floor": [right, ahead]}
-        if _in_view(frame.camera, position):
-            size = np.array(entry.size or (0, 0)) * (frame.camera.fx, frame.camera.fy) / position[2]
-            answer |= {"pixel": frame.camera.project(position).tolist(), "box": size.tolist()}
-        return answer
+    def take(self, time_s: NonNegativeFloat) -> Reply:
+        return _picture(*self._stills.take(time_s))
+
+    def faces(self, time_s: NonNegativeFloat) -> Reply:
+        # The picture need not wait for the models' libraries.
+        from vfoa_ros.perception.photo import tracks_in_photo
+
+        frame = self._stills.shown(time_s)
+        try:
+            with self._perceiving:
+                tracks = tracks_in_photo(frame, self._settings, bodies=False).tracks
+        except InputError as error:
+            return {"faces": [], "note": f"Faces are not marked. {error}"}
+        eyes = [track.person.position for track in tracks if track.person.position is not None]
+        faces = [
+            {"position": position, "box": box}
+            for position in sorted(eyes, key=lambda position: position[0] / position[2])
+            if (box := box_in_picture(frame.camera, position, HEAD_SIZE_M)) is not None
+        ]
+        return {"faces": faces, "note": ""}
+
+    def locate(self, time_s: NonNegativeFloat, box: tuple[float, float, float, float]) -> Reply:
+        """A drawn box, or one around a click, and its place and size if there is depth."""
+        frame, corners = self._stills.shown(time_s), np.reshape(box, (2, 2))
+        camera, middle = frame.camera, corners.mean(axis=0)
+        depth = depth_at(frame, middle, max(2.0, _PROBE_SHARE * camera.width))
+        if not np.ptp(corners, axis=0).all():
+            size_px = np.multiply(DEFAULT_TARGET_SIZE, camera.fx / (depth or _CLICKED_DISTANCE_M))
+            half = np.min([size_px / 2, middle + 1, (camera.width, camera.height) - middle + 1], 0)
+            corners = np.array([middle - half, middle + half])
+        if depth is None:
+            return {"box": corners.ravel()}
+        position, size = _at_depth_one(frame, corners)
+        return {"box": corners.ravel(), "position": depth * position, "size": depth * size}
+
+    def look(self, time_s: NonNegativeFloat, near: Point, earlier: list[SightLine]) -> Reply:
+        """One more look at a hidden target. From the second on, the reply holds its position."""
+        from vfoa_ros.perception.pipeline import perceive
+
+        with self._perceiving:
+            seen = perceive(self._stills.burst(time_s), _ALREADY_UPRIGHT, self._settings)
+            line = sight_line((snapshot for _, _, snapshot in seen), np.array(near))
+        if not earlier:
+            return {"look": line}
+        position, within_m = meeting_point([*earlier, line])
+        return {"position": position, "within_m": within_m}
+
+    def lay_out(self, draft: Draft) -> Reply:
+        """Where to draw each entry, and what keeps it from being saved."""
+        problems = problems_of(draft)
+        return {"places": [self._place(entry) for entry in draft.entries], "problems": problems}
+
+    def save(self, draft: Draft) -> Reply:
+        with self._saving:
+            scene = edited(scene_at(self._path, self._hfov_deg), draft)
+            drops_settings = any(
+                entry.saved and (entry.removed or entry.saved.section != entry.section)
+                for entry in draft.entries
+            )
+            backup = save_over(scene, self._path, keep_copy=drops_settings)
+        self.saved = True
+        return {"scene": _described(scene), "backup": backup and backup.name}
+
+    def close(self) -> Reply:
+        self.closed.set()
+        return {}
+
+    def _place(self, entry: DraftEntry) -> Reply:
+        """A box gives a direction, and a position gives a place."""
+        place: Reply = {}
+        if box := entry.spec.get("box"):
+            ray, size = _at_depth_one(self._first, np.reshape(box, (2, 2)))
+            length = np.linalg.norm(ray)
+            place = {"direction": ray / length, "size_per_metre": size / length}
+            place["ray"] = from_above(ray / length, self._up)
+        if position := entry.spec.get("position") or entry.spec.get("near"):
+            usual = HEAD_SIZE_M if entry.section == "people" else DEFAULT_TARGET_SIZE
+            size = entry.spec.get("size", usual)
+            place["floor"] = from_above(position, self._up)
+            place["box"] = box_in_picture(self._first.camera, np.array(position, float), size)
+        return place
+
+    @property
+    def _up(self) -> Vector:
+        measured = self._first.up if self._camera_spec.tilt_deg is None else None
+        return self._camera_spec.up if measured is None else measured
 
 
-def _copy_if_commented(path: Path) -> str | None:
-    """Saving keeps every key, but no comment. Returns the copy, which never replaces another."""
-    if not path.exists():
-        return None
-    in_names = load_scene(path).model_dump_json().count("#")
-    if read_text(path, MAX_SCENE_BYTES).count("#") <= in_names:
-        return None
-    copies = (Path(f"{path}.bak{number if number > 1 else ''}") for number in count(1))
-    return str(shutil.copyfile(path, next(copy for copy in copies if not copy.exists())))
+def _described(scene: Scene) -> Reply:
+    entries = [
+        entry.model_dump() | {"mentions": mentions_of(entry.name, scene)}
+        for entry in entries_of(scene)
+    ]
+    return {"entries": entries, "about": scene.about}
 
 
-def _in_view(camera: Camera, position: Array) -> bool:
-    # By rays and not by pixels, because a lens model folds far-off points back into the picture.
-    low, high = camera.unproject([(0, 0), (camera.width, camera.height)]) * position[2]
-    return bool(position[2] > 0 and (low <= position).all() and (position <= high).all())
+def _picture(frame: Frame, time_s: float) -> Reply:
+    camera = frame.camera
+    return {
+        "image": image_url(frame, _LONGEST_SIDE_PX),
+        "size": [camera.width, camera.height],
+        "half_fov": half_fov(camera),
+        "has_depth": frame.depth is not None,
+        "time_s": time_s,
+    }
+
+
+def _at_depth_one(frame: Frame, corners: Array) -> tuple[Vector, Array]:
+    """The centre and the size of what a box holds, if it were at a depth of one metre."""
+    extent = np.ptp(frame.camera.unproject(corners), axis=0)[:2]
+    return frame.camera.unproject(corners.mean(axis=0)), extent

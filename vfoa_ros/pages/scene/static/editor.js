@@ -1,121 +1,224 @@
-// What the page does when it is clicked on and typed in.
+// What the page does when it is drawn on and typed in.
 
-import { drawDrag, drawPicture, drawTopView } from "./drawing.js";
-import { connect } from "./requests.js";
+import { cancelBox, followDrawing, showFaces, showImage, showMarks } from "./picture.js";
 import { Row } from "./rows.js";
+import { drawRoom, middle } from "./shared/drawing.js";
+import { $, clock, guarded, onClick, parseTime, say } from "./shared/page.js";
+import { ask, inTurn } from "./shared/requests.js";
 
-const KINDS = ["people", "targets"];
-const LEAST_DRAG_PX = 6;
-const $ = (id) => document.getElementById(id);
+const ROLES = ["child", "therapist"];
 
-let ask, session, picture;
+let picture, faces; // `faces` is a promise, since they take longer than the picture.
 let rows = [];
-let removed = [];
-let unsaved = false;
-let placing = null; // { row, looks }: the row that the next click is for; `looks` if by looking.
-let newestLayout = 0;
+let about = { row: null, isChanged: false };
+let placing = null; // { row, isFurther, looks }: what the next box or click is for.
+let [edits, editsSaved, newestLayout, newestPicture] = [0, 0, 0, 0];
+let triedToSave = false;
 
-function say(text, isProblem = false) {
-  $("status").textContent = text;
-  $("status").classList.toggle("problem", isProblem);
+const present = () => rows.filter((row) => !row.removed);
+const people = () => present().filter((row) => row.kind === "person");
+const page = { session: null, people, goTo, changed: guarded(changed) };
+
+function changed(news = "Not saved yet.") {
+  edits++;
+  say(news);
+  return redraw();
 }
-
-const guarded = (action) => async (event) => {
-  try {
-    await action(event);
-  } catch (error) {
-    say(error.message, true);
-  }
-};
-
-const rowsOf = (kind) => rows.filter((row) => row.kind === kind);
 
 function draft() {
-  const entries = KINDS.map((kind) => [kind, rowsOf(kind).map((row) => row.entry)]);
-  return { ...Object.fromEntries(entries), removed };
+  return {
+    entries: rows.map((row) => row.entry),
+    about: about.isChanged ? (about.row?.name ?? "") : null,
+  };
 }
 
-async function redraw(news = "") {
-  const turn = ++newestLayout;
-  const names = KINDS.map((kind) => rowsOf(kind).map((row) => row.name));
-  const layout = await ask("lay_out", draft());
-  if (turn !== newestLayout) return;
-  const placed = KINDS.flatMap((kind, k) =>
-    layout[kind].map((spot, index) => ({ ...spot, kind, name: names[k][index] })),
-  ).filter((item) => item.floor);
-  drawPicture($("picture"), picture, placed);
-  drawTopView($("top"), picture, placed);
-  const problem = rows.map((row) => row.problem).find(Boolean) ?? layout.problem;
-  $("save").disabled = Boolean(problem);
-  say([news, problem].filter(Boolean).join(" ") || (unsaved ? "Not saved yet." : ""), !!problem);
+// The row from the file that a new row is being named after.
+function namesake(row) {
+  if (row.saved || row.removed || !row.spec.box) return undefined;
+  const known = present().filter((other) => other.saved && other.kind !== "hands");
+  return known.find((other) => other.name.toLowerCase() === row.name.toLowerCase());
 }
 
-function changed(news) {
-  unsaved = true;
-  return redraw(news);
+// Returns the first row that cannot be saved.
+async function redraw() {
+  const [turn, laidOut] = [++newestLayout, [...rows]];
+  showRows();
+  const { places, problems } = await ask("lay_out", { draft: draft() });
+  const faults = laidOut.map((row, index) => row.problem ?? problems[index]);
+  if (turn === newestLayout) {
+    laidOut.forEach((row, index) => {
+      row.place = places[index];
+      // A row that is only unfinished has done nothing wrong, until Save is pressed.
+      const isUnfinished = !row.name || /^(Give|Draw|Choose)/.test(faults[index]);
+      if (namesake(row)) row.note(`Press Enter to move ${namesake(row).name} here.`, false);
+      else row.note(faults[index], triedToSave || !isUnfinished);
+    });
+    draw();
+  }
+  const first = faults.findIndex(Boolean);
+  return first < 0 ? null : { row: laidOut[first], text: faults[first] };
 }
 
-function addRow(kind, entry = { size: kind === "targets" ? session.default_size : null }) {
-  const row = new Row(kind, entry);
-  rows.push(row);
-  row.element.oninput = guarded(() => changed());
-  row.field("name").onchange = guarded(() => handOverRole(row));
-  row.field("click").onclick = () => setPlacing({ row });
-  row.field("look").onclick = () => setPlacing({ row, looks: [] });
-  row.field("look").hidden = session.kind === "photo";
-  row.field("remove").onclick = guarded(() => {
-    removeRow(row);
-    return changed();
+function showRows() {
+  const choose = (select, chosen, none) => {
+    const options = people().map((row) => new Option(row.name || "(no name yet)", row.id));
+    select.replaceChildren(new Option(typeof chosen === "string" ? chosen : none, ""), ...options);
+    select.value = people().includes(chosen) ? chosen.id : "";
+  };
+  for (const row of rows) {
+    row.show();
+    if (row.kind === "hands") choose(row.field("owner"), row.owner, "(choose)");
+  }
+  choose($("about"), about.row, "the child, or else the first person");
+  $("empty").hidden = rows.length > 0;
+  const roles = new Set([
+    ...people()
+      .filter((row) => row.saved)
+      .map((row) => row.name),
+    ...ROLES,
+  ]);
+  if (String([...roles]) !== String([...$("roles").options].map((option) => option.value))) {
+    $("roles").replaceChildren(...[...roles].map((name) => new Option(name)));
+  }
+}
+
+function draw() {
+  const placed = present().filter((row) => row.kind !== "hands");
+  const marks = placed.map((row) => {
+    const { name, colour, boxes } = row;
+    const isFixed = row.position && !row.spec.moves && !(row.kind === "person" && boxes.length);
+    if (isFixed) return { name, colour, box: row.place.box, isNow: true };
+    const { at_s, box } =
+      boxes.findLast((timed) => timed.at_s <= picture.time_s + 0.05) ?? boxes[0] ?? {};
+    const stays = row.kind === "thing" && !row.spec.moves;
+    return { name, colour, box, isNow: stays || Math.abs(at_s - picture.time_s) < 0.05 };
   });
+  showMarks(marks.filter((mark) => mark.box));
+  const spots = placed.map(({ name, colour, kind, place }) => ({
+    ...place,
+    name,
+    colour,
+    isPerson: kind === "person",
+  }));
+  drawRoom(
+    $("top"),
+    spots.filter((spot) => spot.floor || spot.ray),
+    picture.half_fov,
+  );
+}
+
+function addRow(kind) {
+  const row = new Row(page, kind);
+  rows.push(row);
+  row.field("name").onchange = guarded(() => settleName(row));
+  onClick(row.field("draw"), () => setPlacing({ row }));
+  onClick(row.field("later"), () => setPlacing({ row, isFurther: true }));
+  onClick(row.field("look"), () => setPlacing({ row, looks: [] }));
+  for (const [button, next] of [
+    ["remove", "undo"],
+    ["undo", "remove"],
+  ]) {
+    onClick(row.field(button), () => {
+      row.removed = button === "remove";
+      if (placing?.row === row) setPlacing(null);
+      row.show();
+      row.field(next).focus();
+      return changed();
+    });
+  }
   return row;
 }
 
-function removeRow(row) {
-  if (row.savedAs) removed.push(row.savedAs);
-  if (placing?.row === row) setPlacing(null);
+function dropRow(row) {
   rows = rows.filter((other) => other !== row);
+  row.field("name").onchange = null;
   row.element.remove();
 }
 
-// Clicking a face and typing a name from the file says where that person sits today.
-async function handOverRole(row) {
-  const known = rowsOf("people").find((other) => other.savedAs && other.name === row.name);
-  if (row.kind !== "people" || row.savedAs || !known || !row.entry.position) return;
-  known.placeAt(row.entry.position);
-  row.field("name").onchange = null;
-  removeRow(row);
-  await changed(`Moved ${known.name}.`);
+// Drawing a box and typing a name from the file says where that person or thing is today.
+function settleName(row) {
+  const known = namesake(row);
+  if (!known) {
+    const isRole = !row.saved && row.kind === "thing" && ROLES.includes(row.name.toLowerCase());
+    return isRole ? row.edited({ name: "kind", value: "person" }) : null;
+  }
+  known.placeBy({ ...row.spec, position: row.position }, row.spec.at_s ?? 0);
+  dropRow(row);
+  return changed(`Moved ${known.name}. Not saved yet.`);
 }
 
-function showDraft(saved) {
-  for (const row of rows) row.element.remove();
-  [rows, removed, unsaved] = [[], [], false];
-  for (const kind of KINDS) for (const entry of saved[kind]) addRow(kind, entry);
-  const roles = new Set([...saved.people.map((entry) => entry.name), "child", "therapist"]);
-  $("roles").replaceChildren(...[...roles].map((name) => new Option(name)));
-  setPlacing(null);
+// Shows the file as it is now, and keeps what was changed since `sent`, a Map of rows to entries.
+function adopt(scene, sent) {
+  const entries = new Map(scene.entries.map((entry) => [entry.name, entry]));
+  for (const [row, entry] of sent) {
+    const saved = !entry.removed && entries.get(entry.name);
+    if (saved) row.adopt(saved, entry);
+    else if (JSON.stringify(row.entry) === JSON.stringify(entry)) dropRow(row);
+    else row.saved = null;
+    if (saved) entries.delete(entry.name);
+  }
+  for (const entry of entries.values()) addRow("thing").adopt(entry);
+  const named = (name) => people().find((row) => row.saved?.name === name) ?? name;
+  for (const row of rows) if (typeof row.owner === "string") row.owner = named(row.owner);
+  if (!about.isChanged) about.row = named(scene.about);
+}
+
+async function save() {
+  triedToSave = true;
+  const fault = await redraw();
+  if (fault) {
+    fault.row.field("name").focus();
+    throw new Error(`Not saved. ${fault.row.name || "The row without a name"}: ${fault.text}`);
+  }
+  const [sent, editsSent, aboutSent] = [new Map(rows.map((row) => [row, row.entry])), edits, about];
+  const { scene, backup } = await ask("save", { draft: draft() });
+  if (about === aboutSent) about = { ...about, isChanged: false };
+  [editsSaved, triedToSave] = [editsSent, false];
+  adopt(scene, sent);
+  await redraw();
+  const copy = backup ? ` The old file is kept as ${backup}.` : "";
+  say(edits === editsSaved ? `Saved.${copy}` : "The last change is not saved yet.");
 }
 
 function showPicture(taken) {
   picture = taken;
-  $("time").value = Number(picture.time_s.toFixed(2));
-  $("notes").textContent = picture.notes.join(" ");
+  showImage(picture);
+  $("time").value = clock(picture.time_s, 1);
+  $("slider").value = picture.time_s;
+  draw();
+  faces = ask("faces", { time_s: picture.time_s }).then((found) => {
+    if (picture !== taken) return [];
+    showFaces(found.faces, onBox);
+    $("notes").textContent = found.note;
+    return found.faces;
+  });
+}
+
+async function goTo(time) {
+  const turn = ++newestPicture;
+  const taken = await ask("take", { time_s: time });
+  if (turn === newestPicture) showPicture(taken);
 }
 
 function setPlacing(next) {
   placing = next;
+  cancelBox();
   for (const row of rows) row.element.classList.toggle("active", row === placing?.row);
   $("cancel").hidden = !placing;
   $("hint").textContent = hint();
-  if (placing) scrollTo(0, 0);
+  if (placing) $("picture").focus();
 }
 
 function hint() {
-  if (!placing) return "Click a face to name a person. Click a target, or drag a box around it.";
+  if (!placing)
+    return "Drag a box around a person's head or around a thing, or click a marked face.";
   const name = placing.row.name || "it";
-  if (!placing.looks) return `Click on ${name} in the picture.`;
+  if (placing.isFurther)
+    return `Go to a time at which ${name} is somewhere else, and drag a box around it.`;
+  if (!placing.looks)
+    return `Drag a box around ${placing.row.kind === "person" ? "the head of " : ""}${name}.`;
   const where = placing.looks.length ? "from a spot a metre or more to the side" : "from one spot";
-  const how = session.kind === "live" ? "take a new picture while" : "go to a time when";
+  const how = page.session.kind === "live" ? "take a new picture while" : "go to a time when";
   const step = `Look ${placing.looks.length + 1} of 2`;
   return `${step}: ${how} someone looks at ${name} ${where}, then click their face.`;
 }
@@ -124,108 +227,116 @@ async function addLook(face) {
   if (!face) throw new Error("Click inside a marked face.");
   const { row, looks } = placing;
   say("Reading the gaze…");
-  const answer = await ask("look", { near: face.position, earlier: looks });
-  if (!answer.position) {
-    setPlacing({ row, looks: [answer.look] });
+  const reply = await ask("look", { time_s: picture.time_s, near: face.position, earlier: looks });
+  if (placing?.looks !== looks) return say("Cancelled.");
+  if (!reply.position) {
+    setPlacing({ row, looks: [reply.look] });
     return say("The first look is noted.");
   }
-  row.placeAt(answer.position);
+  row.dropBoxes();
+  row.placeAt(reply.position);
   setPlacing(null);
-  return changed(`Placed, give or take ${answer.error_m.toFixed(1)} m. Check it from above.`);
+  const within = (Math.ceil(10 * reply.within_m) / 10).toFixed(1);
+  return changed(
+    `Placed. Nine times in ten, ${row.name || "it"} is within ${within} m of this spot.`,
+  );
 }
 
-// The circles of two heads that are close together overlap.
-function faceAt([x, y]) {
-  const apart = ({ pixel }) => Math.hypot(pixel[0] - x, pixel[1] - y);
-  const around = picture.faces.filter((face) => apart(face) < face.radius);
-  return around.sort((one, other) => apart(one) - apart(other))[0];
+const holds = ([left, top, right, bottom], [x, y]) =>
+  left <= x && x <= right && top <= y && y <= bottom;
+
+// The face under a click, or the only one in a box.
+function faceIn(box, found) {
+  if (box[0] !== box[2] && box[1] !== box[3]) {
+    const inside = found.filter((face) => holds(box, middle(face.box)));
+    return inside.length === 1 ? inside[0] : undefined;
+  }
+  const apart = (face) => Math.hypot(...middle(face.box).map((at, axis) => at - box[axis]));
+  return found
+    .filter((face) => holds(face.box, box))
+    .sort((one, other) => apart(one) - apart(other))[0];
 }
 
-async function clicked(start, end) {
-  const face = start === end ? faceAt(end) : undefined;
+async function place(box) {
+  const { time_s, has_depth } = picture;
+  const face = faceIn(box, await faces);
   if (placing?.looks) return addLook(face);
-  const named = face && !placing && rowsOf("people").find((row) => row.isAt(face.position));
+  const isClick = box[0] === box[2] && box[1] === box[3];
+  const isAtFace = (row) =>
+    (row.spec.at_s ?? 0) === time_s && holds(row.spec.box ?? [], middle(face.box));
+  const named = face && isClick && !placing && people().find(isAtFace);
   if (named) return named.field("name").focus();
-  const kind = placing?.row.kind ?? (face ? "people" : "targets");
-  const onFace = kind === "people" && face;
-  const spot = onFace ? null : await ask("locate", { start, end });
+
+  const kind = placing?.row.kind ?? (face ? "person" : "thing");
+  // A recording finds a person by the box. Any other picture only shows where they will sit.
+  const isSeat = has_depth || page.session.kind !== "recording";
+  const spot =
+    kind === "person" && face
+      ? { box: isClick ? face.box : box, position: isSeat ? face.position : null }
+      : await ask("locate", { time_s, box });
   const row = placing?.row ?? addRow(kind);
-  if (onFace) row.placeAt(face.position);
-  else row.placeAlong(spot);
+  row.placeBy(spot, time_s, placing?.isFurther);
   setPlacing(null);
-  if (!row.name) row.field("name").focus();
-  else if (!row.entry.position) row.field("distance").focus();
+  row.show();
+  row.field(row.name ? "draw" : "name").focus({ preventScroll: Boolean(row.name) });
   return changed();
 }
 
-function followPointer(svg) {
-  let down = null;
-  const pixelOf = (event) => {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
-      svg.getScreenCTM().inverse(),
-    );
-    return [x, y];
-  };
-  const clamped = (pixel) => pixel.map((at, axis) => Math.min(Math.max(at, 0), picture.size[axis]));
-  svg.onpointerdown = (event) => {
-    const pixel = pixelOf(event);
-    if (event.button !== 0 || String(pixel) !== String(clamped(pixel))) return;
-    event.preventDefault();
-    svg.setPointerCapture(event.pointerId);
-    down = { pixel, x: event.clientX, y: event.clientY };
-  };
-  svg.onpointermove = (event) => down && drawDrag(svg, down.pixel, clamped(pixelOf(event)));
-  svg.onpointerup = guarded((event) => {
-    if (!down) return null;
-    const { pixel, x, y } = down;
-    down = null;
-    const dragged = Math.hypot(event.clientX - x, event.clientY - y) >= LEAST_DRAG_PX;
-    return clicked(pixel, dragged ? clamped(pixelOf(event)) : pixel);
-  });
-}
+const onBox = guarded((box) => inTurn(() => place(box)));
 
-function connectButtons() {
-  for (const kind of KINDS) {
-    $(`add-${kind}`).onclick = guarded(() => {
-      addRow(kind).field("name").focus();
+function connectControls() {
+  for (const kind of ["person", "thing", "hands"]) {
+    onClick($(`add-${kind}`), () => {
+      const row = addRow(kind);
+      if (kind !== "hands") setPlacing({ row });
+      row.field("name").focus();
       return changed();
     });
   }
+  $("about").oninput = guarded(() => {
+    about = { row: people().find((row) => row.id === $("about").value), isChanged: true };
+    return changed();
+  });
   $("cancel").onclick = () => setPlacing(null);
-  $("moment").onsubmit = guarded(async (event) => {
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    placing?.row.field("name").focus();
+    setPlacing(null);
+  });
+  $("slider").oninput = () => ($("time").value = clock($("slider").valueAsNumber, 1));
+  $("slider").onchange = guarded(() => goTo($("slider").valueAsNumber));
+  $("moment").onsubmit = guarded((event) => {
     event.preventDefault();
-    say("Fetching the picture…");
-    showPicture(await ask("take", { time_s: $("time").valueAsNumber }));
-    await redraw();
+    return goTo(parseTime($("time").value));
   });
-  $("save").onclick = guarded(async () => {
-    const { draft: saved, backup } = await ask("save", draft());
-    showDraft(saved);
-    await redraw(backup ? `Saved. The old file, with its comments, is ${backup}.` : "Saved.");
-  });
-  $("close").onclick = guarded(async () => {
-    if (unsaved && !confirm("Close without saving?")) return;
-    await ask("close");
-    unsaved = false;
-    onresize = null;
-    for (const element of document.querySelectorAll("main, button")) element.remove();
-    say("Closed. You can close this tab.");
-  });
-  onbeforeunload = (event) => (unsaved ? event.preventDefault() : undefined);
-  onresize = guarded(() => redraw());
+  onClick($("save"), () => inTurn(save));
+  onClick($("close"), () =>
+    inTurn(async () => {
+      if (edits !== editsSaved && !confirm("Close without saving?")) return;
+      await ask("close");
+      [editsSaved, onresize] = [edits, null];
+      for (const part of document.querySelectorAll("main, header button")) part.hidden = true;
+      say("Closed. You can close this tab.");
+    }),
+  );
+  onbeforeunload = (event) => (edits === editsSaved ? undefined : event.preventDefault());
+  onresize = draw;
+  followDrawing(onBox);
 }
 
 await guarded(async () => {
-  ask = await connect();
-  session = await ask("start");
+  const session = (page.session = await ask("start"));
   $("file").textContent = session.file;
   $("moment").hidden = session.kind === "photo";
-  $("time-label").hidden = session.kind === "live";
+  for (const id of ["slider", "time", "length"]) $(id).hidden = session.kind === "live";
+  $("slider").max = session.duration_s;
+  $("length").textContent = `of ${clock(session.duration_s, 1)}`;
   $("take").textContent = session.kind === "live" ? "Take a new picture" : "Go";
-  for (const element of document.querySelectorAll("main, #save, #close")) element.hidden = false;
+  for (const part of document.querySelectorAll("main, #save, #close")) part.hidden = false;
   showPicture(session.picture);
-  showDraft(session.draft);
-  followPointer($("picture"));
-  connectButtons();
+  adopt(session.scene, new Map());
+  setPlacing(null);
+  connectControls();
+  say("");
   await redraw();
 })();

@@ -81,6 +81,9 @@ class Camera:
         centred = (self.cx, self.cy) == ((self.width - 1) / 2, (self.height - 1) / 2)
         return centred and self.fx == self.fy and not self.is_distorted
 
+    def is_same_view(self, other: "Camera") -> bool:
+        return self == other and self.start_from_camera is other.start_from_camera
+
     def unproject(self, pixels: ArrayLike) -> Array:
         """The points (..., 3) at a depth of one metre that pixels (..., 2) show."""
         xy = (np.asarray(pixels, dtype=np.float64) - (self.cx, self.cy)) / (self.fx, self.fy)

@@ -35,9 +35,7 @@ class GraphOptions:
     response_rate: float = _option(
         0.8, "The share of prompts that the simulated child responds to."
     )
-    response_delay_s: float = _option(
-        1.0, "The simulated child's delay in responding, in seconds."
-    )
+    response_delay_s: float = _option(1.0, "The simulated child's delay in responding, in seconds.")
     compress: bool = _option(False, "Let capture compress its images, for a slow network.")
     model_set: str = _option("default", "default, or mediapipe for Apache-2.0 weights only.")
     gaze_backend: str = _option("eye_patch", "eye_patch, gaze360, gazenet, l2cs or mobilegaze.")

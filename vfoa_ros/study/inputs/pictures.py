@@ -5,9 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.perception.camera.orientation import OrientationVote, turned_alert
+from vfoa_ros.perception.things.box import ImageBox
+from vfoa_ros.perception.things.stage import boxed_targets
+from vfoa_ros.perception.things.thing import outside_alert
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.playback import Playback
 from vfoa_ros.sources.presets import CameraTopics
@@ -44,21 +48,41 @@ def upright_scene(
     warn: Callable[[str], None],
     settings: PerceptionSettings | None = None,
 ) -> Scene:
-    """The scene with the camera's rotation, so that even the first frames are turned."""
-    if scene.camera.rotation_deg is not None:
+    """The scene with the camera's rotation, so that even the first frames are turned.
+
+    It also refuses boxes that do not fit the recording, before the long work.
+    """
+    if scene.camera.rotation_deg is not None and not boxed_targets(scene):
         return scene
     with open_pictures(path, scene, hfov_deg, topics, settings=settings) as playback:
-        if rotation_deg := playback.scene.camera.rotation_deg:
+        _check_boxes(playback)
+        rotation_deg = playback.scene.camera.rotation_deg
+        if rotation_deg and scene.camera.rotation_deg is None:
             warn(turned_alert(rotation_deg))
         return playback.scene
 
 
+def _check_boxes(playback: Playback) -> None:
+    for name, spec in boxed_targets(playback.scene).items():
+        camera = playback.frame_at(0).camera
+        if not all(ImageBox.of(timed.box).shows_in(camera) for timed in spec.boxes):
+            raise InputError(outside_alert(name, camera.width, camera.height))
+        if spec.moves and 0 < playback.duration_s < spec.boxes[0].at_s:
+            raise InputError(
+                f"The box of {name} is at {spec.boxes[0].at_s:g} s, and the recording ends at "
+                f"{playback.duration_s:.1f} s. Give at_s in seconds from the first frame."
+            )
+
+
 def _found_rotation_deg(playback: Playback, settings: PerceptionSettings) -> int:
     """From moments all over the recording, since someone may lie down in any one of them."""
-    vote = OrientationVote(settings, playback.scene.camera.mirrored)
+    vote = OrientationVote(settings)
+    scene = playback.scene
+    playback.use(Scene())
     for time_s in np.linspace(0, playback.duration_s, _SAMPLES, endpoint=False):
         for frame in playback.frames(time_s, time_s):
             vote.add(frame.color)
         if vote.winner_deg == 0:
             break
+    playback.use(scene)
     return vote.winner_deg or 0

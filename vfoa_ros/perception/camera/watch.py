@@ -1,0 +1,125 @@
+"""Noticing a zoom or a bump from the background, and correcting the camera's model for it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from vfoa_ros.core.camera import Camera
+from vfoa_ros.core.frame import Frame
+from vfoa_ros.core.records import Person
+from vfoa_ros.perception.camera.background import KeyView, Landmarks, Thumbnail
+from vfoa_ros.perception.camera.move import MIN_INLIERS, CameraMove
+from vfoa_ros.perception.camera.probes import Probes
+from vfoa_ros.perception.packing import packed, unpacked
+
+MOVED_ALERT = (
+    "The camera has turned or zoomed since the start. Positions and directions were corrected "
+    "from the background, which holds unless the camera was also carried to another place."
+)
+UNMATCHED_ALERT = (
+    "The background no longer matches: the camera was moved, cut away or covered, and this could "
+    "not be corrected. Targets and seats may be wrong. Put it back, or analyse this part apart."
+)
+_ALERT_DEG = 3.0
+_CHECK_PERIOD_S, _SEARCH_PERIOD_S = 0.1, 2.0
+# Someone who walks past the lens is gone again by then.
+_PATIENCE_S = 1.0
+
+
+class CameraWatch:
+    """Each frame goes to `corrected`, and the people found in it then go to `note`.
+
+    Results stay in the frame that the camera had at the start, so a move changes no earlier one.
+    """
+
+    def __init__(self) -> None:
+        self.move = CameraMove()
+        self.alert: str | None = None
+        self._first: KeyView | None = None
+        self._latest: KeyView | None = None
+        self._restored: Landmarks | None = None
+        self._probes: Probes | None = None
+        self._checked_s = -math.inf
+        self._unmatched_s: float | None = None
+        self._to_note: tuple[Thumbnail, Frame] | None = None
+        self._needs_key = True
+        self._cameras: tuple[Camera, Camera] | None = None
+        self._packed: str | None = None
+
+    def corrected(self, frame: Frame) -> Frame:
+        now_s = frame.stamp_ns / 1e9
+        picture = None
+        is_due = abs(now_s - self._checked_s) >= self._period_s
+        if is_due and (self._unmatched_s is not None or not self._probes_hold(frame)):
+            self._checked_s, picture = now_s, Thumbnail(frame.color)
+            picture = picture if self._locate(picture, frame) else None
+        elif self._unmatched_s is not None and now_s - self._unmatched_s >= _PATIENCE_S:
+            self.alert = UNMATCHED_ALERT
+        if any(self.move):
+            if self._cameras is None or self._cameras[0] != frame.camera:
+                self._cameras = frame.camera, self.move.applied_to(frame.camera)
+            camera = self._cameras[1]
+            turn = camera.start_from_camera
+            up = frame.up if frame.up is None or turn is None else turn @ frame.up
+            frame = replace(frame, camera=camera, up=up)
+        self._to_note = None if picture is None else (picture, frame)
+        return frame
+
+    def note(self, people: Sequence[Person]) -> None:
+        if self._to_note is None:
+            return
+        if self._needs_key:
+            view = KeyView(*self._to_note, people)
+            if len(view.corners) >= 2 * MIN_INLIERS:
+                self._first, self._latest, self._needs_key = self._first or view, view, False
+        if self._latest is not None:
+            self._probes = Probes(*self._to_note, people)
+
+    def saved(self) -> dict[str, Any]:
+        if self._packed is None and (landmarks := next(self._landmarks(), None)):
+            self._packed = packed(landmarks._asdict())
+        return {"move": self.move, "alert": self.alert, "landmarks": self._packed}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.move, self.alert = CameraMove(*state["move"]), state["alert"]
+        self._restored = state["landmarks"] and Landmarks(**unpacked(state["landmarks"]))
+
+    @property
+    def _period_s(self) -> float:
+        if self.alert == UNMATCHED_ALERT or self._latest is None:
+            return _SEARCH_PERIOD_S
+        return _CHECK_PERIOD_S if self._unmatched_s is None else _PATIENCE_S / 2
+
+    def _probes_hold(self, frame: Frame) -> bool:
+        return self._probes is not None and self._probes.hold(frame.color)
+
+    def _landmarks(self) -> Iterator[Landmarks]:
+        """The oldest first, as they have gathered no error."""
+        if self._restored:
+            yield self._restored
+        for view in dict.fromkeys(filter(None, (self._first, self._latest))):
+            yield view.landmarks
+
+    def _locate(self, picture: Thumbnail, frame: Frame) -> bool:
+        """Whether it is known where the camera points."""
+        if self._latest is None and self._restored is None:
+            return True
+        lens = frame.camera
+        move = self._latest and self.move.refitted(lens, *self._latest.followed(picture))
+        self._needs_key |= move is not self.move
+        if move is None and self._probes_hold(frame):
+            move = self.move
+        if move is None:
+            if len(picture.corners) < MIN_INLIERS:  # A dark picture has nothing to misplace.
+                return False
+            fits = (self.move.refitted(lens, *old.matched(picture)) for old in self._landmarks())
+            move = next(filter(None, fits), None)
+        if move is None:
+            self._unmatched_s = self._checked_s if self._unmatched_s is None else self._unmatched_s
+            return False
+        if move is not self.move:
+            self.move, self._cameras = move, None
+        self._unmatched_s = None
+        self.alert = MOVED_ALERT if move.largest_angle_deg(lens) > _ALERT_DEG else None
+        return True

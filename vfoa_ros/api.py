@@ -20,7 +20,7 @@ from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.study.analysis import Analysis, analyze_input, analyze_table
 from vfoa_ros.study.batch import study as batch
-from vfoa_ros.study.batch.study import Study
+from vfoa_ros.study.batch.combined import Study
 from vfoa_ros.study.evaluation.scores import estimates_of, evaluate_frames, evaluate_path
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.report.session_page import session_page

@@ -10,6 +10,7 @@ import typer
 
 from vfoa_ros.cli import commands
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.signals import exiting_cleanly
 from vfoa_ros.core.version import VERSION
 
 
@@ -46,7 +47,8 @@ def main() -> None:
     # Our matrices are tiny, and OpenBLAS's idle threads would spin on the models' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        build_app()()
+        with exiting_cleanly():
+            build_app()()
     except InputError as error:
         _fail(str(error))
     except ModuleNotFoundError as error:

@@ -34,6 +34,11 @@ def read_text(path: Path, max_bytes: int) -> str:
     return decoded.unicode_markup or ""
 
 
+def nearest_folder(path: Path) -> Path:
+    """The path itself, or else the nearest one above it that exists."""
+    return next(each for each in (path, *path.absolute().parents) if each.exists())
+
+
 def private_folder(path: Path) -> Path:
     """Makes a folder, and any missing above it, that only its owner can enter.
 
@@ -48,7 +53,7 @@ def private_folder(path: Path) -> Path:
 def private_file(path: Path) -> Path:
     """Makes an empty file that only its owner can read, unless it exists. Writing keeps that."""
     private_folder(path.parent)
-    path.touch(mode=0o600)
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     return path
 
 

@@ -120,6 +120,8 @@ class Answer:
     """A target, a person, `elsewhere`, `unsure` or `excluded`."""
     end_s: float | None = None
     """The answer holds for the whole stretch up to here."""
+    source: str = field(default="", compare=False)
+    """The file that it was read from."""
 
     @classmethod
     def from_mark(cls, mark: Mark, start_ns: int) -> "Answer":

@@ -71,12 +71,13 @@ def parse_scene(data: object, origin: str) -> Scene:
         raise InputError(f"{origin}: {_explain(problem)}") from None
 
 
-def save_scene(scene: Scene, path: Path) -> None:
+def save_scene(scene: Scene, path: Path, folder: Path | None = None) -> None:
+    """`folder` is where the file will end up, if it is to be moved."""
     data: dict[str, Any] = {
         "format": scene.format,
         **scene.model_dump(mode="json", exclude_unset=True, exclude_none=True),
     }
-    calibration, folder = scene.camera.calibration, path.parent.absolute()
+    calibration, folder = scene.camera.calibration, (folder or path.parent).absolute()
     if calibration and calibration.is_relative_to(folder):
         data["camera"]["calibration"] = str(calibration.relative_to(folder))
     text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)

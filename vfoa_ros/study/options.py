@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.scene import Scene, SessionSpec
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.sources.presets import CameraTopics
 
@@ -20,8 +21,17 @@ class AnalysisOptions:
     causal: bool = False
     """Use no later frame, as the live nodes must."""
     overlay: bool = False
+    schematic: bool = False
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)
     topics: CameraTopics | None = None
     """Which of a bag's topics to read, where it has several cameras."""
     answers: Path | None = None
     """Joins those of the recording's folder."""
+    session: SessionSpec | None = None
+    """From a study's sessions.csv. What it states overrules the scene."""
+    study_lessons: tuple[dict[str, Any], ...] = ()
+    """What the answers about a study's other sessions taught."""
+    out: Path | None = None
+    """Where the result will go. Answers and corrections that were made there count too."""
+    reuse_features: bool = False
+    """Take the features from the result in `out`, if perception would only repeat them."""

@@ -16,7 +16,7 @@ from vfoa_ros.sources.presets import CameraTopics
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from vfoa_ros.study.batch.study import Outcome
+    from vfoa_ros.study.batch.combined import Outcome
     from vfoa_ros.study.options import AnalysisOptions
 
 _STUDY = "A whole study"
@@ -46,6 +46,12 @@ def analyze(
     ] = False,
     overlay: Annotated[
         bool, typer.Option("--overlay", help="Also write overlay.mp4, which shows faces.")
+    ] = False,
+    schematic: Annotated[
+        bool,
+        typer.Option(
+            "--schematic", help="Also write schematic.mp4, a video to share: no camera pixels."
+        ),
     ] = False,
     speech: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Who speaks when: person, start_s, end_s.")
@@ -85,11 +91,16 @@ def analyze(
         typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_STUDY),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Redo what is already done.", rich_help_panel=_STUDY)
+        bool,
+        typer.Option(
+            "--force", help="Redo what is already done, and replace another recording's result."
+        ),
     ] = False,
 ) -> None:
     """Find out who looked at what in a recording, and write tables and a report."""
-    from vfoa_ros.study.inputs.locating import recordings_in
+    from vfoa_ros.study.inputs.discovery import Found, discover
+    from vfoa_ros.study.inputs.folder_files import is_recording
+    from vfoa_ros.study.inputs.locating import absolute, is_same_folder
     from vfoa_ros.study.options import AnalysisOptions
 
     topics = CameraTopics(color_topic, depth_topic, info_topic)
@@ -103,27 +114,42 @@ def analyze(
         fitted=fitted,
         causal=causal,
         overlay=overlay,
+        schematic=schematic,
         perception=PerceptionSettings(model_set, gaze_backend, gaze_model, provider),
         topics=None if topics == CameraTopics() else topics,
     )
-    if len(inputs) == 1 and not dask and not recordings_in(inputs[0], out):
-        _analyze_one(inputs[0], out, options)
-    else:
-        _analyze_many(inputs, out, options, jobs, dask, force)
+    path = inputs[0]
+    if len(inputs) == 1 and not dask:
+        if is_same_folder(path, out) and path.is_dir():
+            found = Found({absolute(path): None} if is_recording(path) else {})
+        else:
+            found = discover(inputs, out)
+        if list(found.recordings) == [absolute(path)]:
+            for other, why in found.left_out.items():
+                typer.echo(f"Warning: {other} was left out. {why}", err=True)
+            _analyze_one(path, out, options, force)
+            return
+    _analyze_many(inputs, out, options, jobs, dask, force)
 
 
-def _analyze_one(path: Path, out: Path, options: "AnalysisOptions") -> None:
-    from vfoa_ros.study.analysis import analyze_input
-    from vfoa_ros.study.batch.study import fingerprint
+def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool) -> None:
+    from vfoa_ros.study.inputs.feature_log import feature_logs
+    from vfoa_ros.study.inputs.locating import is_same_folder
     from vfoa_ros.study.report.wording import overview
-    from vfoa_ros.study.results.writer import REPORT, check_destination, write_results
+    from vfoa_ros.study.results.earlier_options import options_of_result
+    from vfoa_ros.study.results.update import analyze_into
+    from vfoa_ros.study.results.writer import REPORT
 
     gc.freeze()  # Spares the collector the libraries' objects, above all at exit.
-    check_destination(out, options.overlay)
-    before = fingerprint(path, options)
-    with _progress_bars() as bars:
-        analysis = analyze_input(path, options, _bar(bars, "Analysing", start=True))
-        summary = write_results(analysis, out, _bar(bars, "Drawing the overlay"), before)
+    if is_same_folder(path.parent if path.name == "frames.csv" else path, out):
+        options = options_of_result(out, options)
+    try:
+        with _progress_bars() as bars:
+            reading, drawing = _bar(bars, "Analysing", start=True), _bar(bars, "Drawing")
+            summary = analyze_into(path, out, options, force, reading, drawing)
+    finally:
+        if feature_logs(out):
+            typer.echo(f"What was perceived is kept in {out}. The same command goes on from there.", err=True)
     for warning in summary["warnings"]:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo("\n".join([*overview(summary), f"Report: {out / REPORT}"]))
@@ -137,23 +163,24 @@ def _analyze_many(
     dask: str | None,
     force: bool,
 ) -> None:
-    from vfoa_ros.study.batch.study import analyze_study, study_recordings
+    from vfoa_ros.study.batch.study import analyze_study
 
-    recordings = study_recordings(inputs, out)
     with _progress_bars() as bars:
-        task = bars.add_task("Recordings", total=len(recordings))
+        task = bars.add_task("Recordings", total=None)
 
-        def show(outcome: "Outcome") -> None:
-            cause = f": {outcome.message}" if outcome.status == "failed" else ""
+        def show(outcome: "Outcome", total: int) -> None:
+            cause = "" if outcome.status in ("analysed", "skipped") else f": {outcome.message}"
             print(f"{outcome.status:9}{outcome.recording}{cause}", flush=True)
-            bars.advance(task)
+            bars.update(task, advance=1, total=total)
 
-        study = analyze_study(recordings, out, options, jobs, dask, force, show)
+        study = analyze_study(inputs, out, options, jobs, dask, force, show)
     typer.echo(f"Combined table: {out / 'measures.csv'}")
-    if failed := [outcome.recording for outcome in study.outcomes if outcome.status == "failed"]:
+    tried = [each for each in study.outcomes if each.status not in ("left_out", "gone")]
+    if failed := [outcome.recording for outcome in tried if outcome.status == "failed"]:
         raise InputError(
-            f"{len(failed)} of {len(recordings)} recordings failed ({', '.join(failed)}); "
-            f"{out / 'recordings.csv'} says why. Fix them and run this again: the rest is done."
+            f"{len(failed)} of {len(tried)} recordings failed ({', '.join(failed)}); "
+            f"{out / 'recordings.csv'} says why. Fix them and analyse the recordings again: "
+            "the rest is done."
         )
 
 

@@ -13,6 +13,7 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_DURATION_S, MAX_TABLE_BYTES
 from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
+from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
 from vfoa_ros.study.tables.cells import MISSING, spellings
 from vfoa_ros.study.tables.csv_file import Table, read_table
 
@@ -40,8 +41,8 @@ class _Event(NamedTuple):
     end_s: float
 
 
-def read_boris(path: Path) -> list[tuple[str, float, float, str]]:
-    """Rows of subject, start, end and target. A point event ends where it starts."""
+def read_boris(path: Path) -> list[LabelRow]:
+    """A point event ends where it starts."""
     table = read_table(path, ["subject", "behavior"], _TEXT, _ALIASES)
     observations = [name for name in dict.fromkeys(table.names("observation_id")) if name]
     if len(observations) > 1:
@@ -53,12 +54,11 @@ def read_boris(path: Path) -> list[tuple[str, float, float, str]]:
     events = list(_aggregated(table) if "start_s" in table else _paired(table))
     subjects = [name or _NO_SUBJECT for name in table.names("subject")]
     targets = [*map(_target, table.names("behavior"), table.names("modifier"))]
-    spelling = spellings(targets, [*RESERVED_NAMES, *subjects])
     offset_s = _offset_s(path, table)
-    return [
-        (subjects[row], start_s - offset_s, end_s - offset_s, spelling[targets[row]])
+    return in_one_spelling(
+        LabelRow(subjects[row], start_s - offset_s, end_s - offset_s, targets[row])
         for row, start_s, end_s in _gaze_events(table, events)
-    ]
+    )
 
 
 def _target(behavior: str, modifier: str) -> str:
@@ -126,7 +126,8 @@ def _gaze_events(table: Table, events: list[_Event]) -> list[_Event]:
     kept = []
     for own in groups.values():
         states = {name: [e for e in group if e.end_s > e.start_s] for name, group in own.items()}
-        looks = sorted(e[1:] for name in own if is_about_gaze(name) for e in states[name])
+        looks = sorted(
+(e.start_s, e.end_s) for name in own if is_about_gaze(name) for e in states[name])
         coded_in_states = any(states.values())
         for name, group in own.items():
             beside = _share_within(states[name], looks) > 0.5 if states[name] else coded_in_states
@@ -140,7 +141,7 @@ def _share_within(events: list[_Event], spans_s: list[tuple[float, float]]) -> f
         return 0.0
     edges_s = np.maximum.accumulate(np.ravel(spans_s))
     covered_s = np.cumsum(np.diff(edges_s, prepend=0) * (np.arange(len(edges_s)) % 2))
-    bounds_s = np.array([event[1:] for event in events])
+    bounds_s = np.array([(event.start_s, event.end_s) for event in events])
     return float(np.diff(np.interp(bounds_s, edges_s, covered_s)).sum() / np.diff(bounds_s).sum())
 
 

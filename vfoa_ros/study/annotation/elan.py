@@ -9,13 +9,12 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_DURATION_S
 from vfoa_ros.core.records import RESERVED_NAMES
-from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
+from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
+from vfoa_ros.study.annotation.tiers import CHECKED_TIER, Tier, gaze_tiers
 from vfoa_ros.study.tables.cells import parse_name, spellings
 
 MAX_EAF_BYTES = 50_000_000
 _MAX_TIER_DEPTH = 20
-
-Row = tuple[str, float, float, str]
 
 
 class _WithoutDoctype(ElementTree.TreeBuilder):
@@ -25,25 +24,47 @@ class _WithoutDoctype(ElementTree.TreeBuilder):
         raise ElementTree.ParseError("it has a DOCTYPE")
 
 
-def read_elan(path: Path) -> list[Row]:
-    """Rows of person, start, end and target, in seconds of the linked video.
+class ElanFile:
+    """Times are seconds of the linked video.
 
     pympi's reader is not used: it refuses valid files, and never ends on circular references.
     """
-    root = _parse(path)
-    times, origin_s = _Times(path, root), _origin_s(path, root)
-    rows = []
-    for person, tier in _tiers_by_person(path, root, times).items():
-        for annotation in _filled(tier):
-            span = times.span_s(annotation)
-            if span is None:
-                raise InputError(
-                    f"{path}: '{_value(annotation)}' on tier '{tier.get('TIER_ID')}' has no start "
-                    "and end of its own. Align it with the video in ELAN."
-                )
-            rows.append((person, origin_s + span[0], origin_s + span[1], _value(annotation)))
-    spelling = spellings((row[3] for row in rows), [*RESERVED_NAMES, *(row[0] for row in rows)])
-    return [(who, start, end, spelling[what]) for who, start, end, what in rows if end > start]
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._root = path, _parse(path)
+        self._times, self._origin_s = _Times(path, self._root), _origin_s(path, self._root)
+        self.author = self._root.get("AUTHOR", "")
+        tiers = {tier: _described(tier, self._times) for tier in self._root.iterfind("TIER")}
+        element_of = {id(described): tier for tier, described in tiers.items()}
+        rows = in_one_spelling(
+            LabelRow(person, *self._span_s(annotation, tier.name), _value(annotation))
+            for person, tier in gaze_tiers(path, tiers.values()).items()
+            for annotation in _filled(element_of[id(tier)])
+        )
+        self.rows = [row for row in rows if row.end_s > row.start_s]
+        self.checked_spans_s = [
+            self._span_s(annotation, CHECKED_TIER)
+            for tier, described in tiers.items()
+            if described.name.casefold() == CHECKED_TIER
+            for annotation in tier.iterfind("ANNOTATION/*")
+        ]
+
+    def property(self, name: str) -> str | None:
+        found = (p for p in self._root.iterfind("HEADER/PROPERTY") if p.get("NAME") == name)
+        return next((each.text or "" for each in found), None)
+
+    def as_written(self, row: LabelRow) -> LabelRow:
+        """Without the video's offset."""
+        return row._replace(start_s=row.start_s - self._origin_s, end_s=row.end_s - self._origin_s)
+
+    def _span_s(self, annotation: Element, tier: str) -> tuple[float, float]:
+        span = self._times.span_s(annotation)
+        if span is None:
+            raise InputError(
+                f"{self._path}: '{_value(annotation)}' on tier '{tier}' has no start "
+                "and end of its own. Align it with the video in ELAN."
+            )
+        return self._origin_s + span[0], self._origin_s + span[1]
 
 
 def _parse(path: Path) -> Element:
@@ -94,30 +115,17 @@ def _subdivisions(tier: Element) -> list[Element]:
     return [r for r in references if children[r.get("ANNOTATION_REF")] > 1]
 
 
-def _tiers_by_person(path: Path, root: Element, times: _Times) -> dict[str, Element]:
-    """Of a person's tiers, the one whose name or type says gaze, else the one named after them."""
-    ranked: dict[str, list[tuple[int, str, Element]]] = {}
-    for tier in root.iterfind("TIER"):
-        name, annotations = parse_name(tier.get("TIER_ID", "")), _filled(tier)
-        person = parse_name(tier.get("PARTICIPANT", "")) or without_gaze_words(name) or name
-        about_gaze = is_about_gaze(f"{name} {tier.get('LINGUISTIC_TYPE_REF', '')}")
-        # A transcript's words and glosses, which have no times, are nobody's labels.
-        words = "PARENT_REF" in tier.attrib and not all(map(times.span_s, annotations))
-        if person and (about_gaze or (annotations and not words)):
-            rank = 2 * about_gaze + (not about_gaze and name.casefold() == person.casefold())
-            ranked.setdefault(person, []).append((2 * rank + bool(annotations), name, tier))
-    chosen = {}
-    for person, tiers in ranked.items():
-        top = max(rank for rank, _, _ in tiers)
-        best = [(name, tier) for rank, name, tier in tiers if rank == top]
-        if len(best) > 1 and _filled(best[0][1]):
-            raise InputError(
-                f"{path}: the tiers {', '.join(name for name, _ in best)} could each say what "
-                f"'{person}' looks at. Have 'gaze' in the name or type of only one of them, and "
-                "save each coder's work in a file of its own."
-            )
-        chosen[person] = best[0][1]
-    return chosen
+def _described(tier: Element, times: _Times) -> Tier:
+    annotations = _filled(tier)
+    # A transcript's words and glosses, which have no times, are nobody's labels.
+    words = "PARENT_REF" in tier.attrib and not all(map(times.span_s, annotations))
+    return Tier(
+        parse_name(tier.get("TIER_ID", "")),
+        parse_name(tier.get("PARTICIPANT", "")),
+        tier.get("LINGUISTIC_TYPE_REF", ""),
+        is_filled=bool(annotations),
+        is_timed=not words,
+    )
 
 
 def _origin_s(path: Path, root: Element) -> float:

@@ -12,9 +12,12 @@ from vfoa_ros.attention.frame_time import frame_durations
 from vfoa_ros.attention.spans import TINY_S, union
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing, require_file
-from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES, UNSEEN
+from vfoa_ros.core.records import ANSWER_WORDS, ELSEWHERE, EXCLUDED, RESERVED_NAMES, UNSEEN
+from vfoa_ros.study.annotation.elan_answers import AUTHOR, GUESSES_PROPERTY, guess_digest
+from vfoa_ros.study.annotation.rows import LabelRow
+from vfoa_ros.study.annotation.tiers import CHECKED_TIER
 from vfoa_ros.study.annotation.labels import UNLABELLED, read_labels
-from vfoa_ros.study.inputs.locating import OVERLAY, VIDEOS
+from vfoa_ros.study.inputs.folder_files import OVERLAY, VIDEOS
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.tables.csv_file import read_table
 from vfoa_ros.study.tables.frames_reader import TEXT
@@ -60,28 +63,34 @@ def _document(folder: Path, targets: list[str]) -> Eaf:
     time_s, people = table.seconds("time_s"), table.names("person")
     frame_times, frame_of_row = np.unique(time_s, return_inverse=True)
     spans = np.column_stack([time_s, time_s + frame_durations(frame_times)[frame_of_row]])
-    seen = table.names("target") != UNSEEN
+    seen = ~np.isin(table.names("target"), [UNSEEN, EXCLUDED])
     # Not the `fixation` column, in which a causal result shows every look late.
     fixations = read_labels(folder / "fixations.csv")
-    document = _blank(list(filter(None, dict.fromkeys([*targets, *people, *RESERVED_NAMES]))))
+    choices = dict.fromkeys([*targets, *people, *RESERVED_NAMES, *ANSWER_WORDS])
+    document, guesses = _blank(list(filter(None, choices))), []
     for person in filter(None, dict.fromkeys(people)):
         document.add_tier(person, _TIER_TYPE, part=person)
         own = spans[seen & (people == person)]
         away = union(own[fixations.at(person, own[:, 0]) == UNLABELLED])
-        looks = [(start, end, ELSEWHERE) for start, end in away if end - start >= _MIN_ELSEWHERE_S]
-        looks += [row[1:] for row in fixations.table.itertuples(False, None) if row[0] == person]
-        for start_s, end_s, target in sorted(looks):
-            start_ms, end_ms = max(0, round(1000 * start_s)), round(1000 * end_s)
+        looks = [row for row in map(LabelRow._make, fixations.table.to_numpy()) if row.person == person]
+        looks += [LabelRow(person, a, b, ELSEWHERE) for a, b in away if b - a >= _MIN_ELSEWHERE_S]
+        for look in sorted(looks):
+            start_ms, end_ms = max(0, round(1000 * look.start_s)), round(1000 * look.end_s)
             if end_ms > start_ms:
-                document.add_annotation(person, start_ms, end_ms, target)
-    # ELAN numbers a coder's new annotations on from here.
-    document.properties = [("lastUsedAnnotationId", document.maxaid)]
+                document.add_annotation(person, start_ms, end_ms, look.target)
+                guesses.append(guess_digest(look._replace(start_s=max(0, look.start_s))))
+    if CHECKED_TIER not in document.tiers:
+        document.add_tier(CHECKED_TIER, "default-lt")
+    document.properties = [
+        ("lastUsedAnnotationId", document.maxaid),  # ELAN numbers new annotations on from here.
+        (GUESSES_PROPERTY, " ".join(guesses)),
+    ]
     return document
 
 
 def _blank(targets: list[str]) -> Eaf:
     """A document whose tiers offer the targets as a list, so that coders cannot misspell one."""
-    document = Eaf(author="vfoa_ros")
+    document = Eaf(author=AUTHOR)
     document.remove_tier("default")
     document.header.update(MEDIA_FILE="", TIME_UNITS="milliseconds")
     document.add_language(_LANGUAGE)

@@ -13,9 +13,11 @@ from vfoa_ros.attention.frame_time import frame_durations
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
 from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.limits import MAX_LABEL_NAMES
 from vfoa_ros.core.records import RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.boris import read_boris
-from vfoa_ros.study.annotation.elan import read_elan
+from vfoa_ros.study.annotation.elan import ElanFile
+from vfoa_ros.study.annotation.rows import LabelRow
 from vfoa_ros.study.annotation.sampled import read_sampled
 from vfoa_ros.study.tables.cells import NO_LABEL, folded, spellings
 from vfoa_ros.study.tables.csv_file import MissingColumnsError, Names, read_table
@@ -39,19 +41,24 @@ class Labels:
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[str, float, float, str]], origin: object) -> "Labels":
         """Joins overlaps of one target, and refuses those of two. `origin` is for the error."""
-        kept: list[tuple[str, float, float, str]] = []
-        for person, start_s, end_s, target in sorted(rows):
-            if target.casefold() in NO_LABEL:
-                continue
-            if kept and kept[-1][0] == person and _overlap(kept[-1], start_s, end_s):
-                _, earlier_start_s, earlier_end_s, earlier_target = kept.pop()
-                if target != earlier_target:
+        labelled = [row for row in map(LabelRow._make, rows) if row.target.casefold() not in NO_LABEL]
+        names = {name for row in labelled for name in (row.person, row.target)}
+        if len(names) > MAX_LABEL_NAMES:
+            raise InputError(
+                f"{origin} has {len(names)} different names of people and targets, more than the "
+                f"limit of {MAX_LABEL_NAMES}. Check that those columns hold no notes or numbers."
+            )
+        kept: list[LabelRow] = []
+        for row in sorted(labelled):
+            if kept and _overlap(kept[-1], row):
+                earlier = kept.pop()
+                if row.target != earlier.target:
                     raise InputError(
-                        f"{origin}: '{person}' looks at both '{earlier_target}' and '{target}' "
-                        f"at {start_s:g} s. Shorten one of the two labels."
+                        f"{origin}: '{row.person}' looks at both '{earlier.target}' and "
+                        f"'{row.target}' at {row.start_s:g} s. Shorten one of the two labels."
                     )
-                start_s, end_s = earlier_start_s, max(end_s, earlier_end_s)
-            kept.append((person, start_s, end_s, target))
+                row = earlier._replace(end_s=max(row.end_s, earlier.end_s))
+            kept.append(row)
         table = pd.DataFrame(kept, columns=COLUMNS)
         return cls(table.astype({"start_s": float, "end_s": float}))
 
@@ -107,7 +114,7 @@ class Labels:
 def read_labels(path: Path) -> Labels:
     """From ELAN, or from a table of intervals, of BORIS events, or of samples."""
     if path.suffix.lower() in (".eaf", ".xml"):
-        return Labels.from_rows(read_elan(path), path)
+        return Labels.from_rows(ElanFile(path).rows, path)
     if path.suffix.lower() == ".boris":
         raise InputError(f"{path} is a BORIS project. Export its aggregated events as CSV or TSV.")
     try:
@@ -159,6 +166,7 @@ def write_labels(labels: Labels, path: Path) -> None:
         write_table(labels.table, partial)
 
 
-def _overlap(earlier: tuple[str, float, float, str], start_s: float, end_s: float) -> bool:
+def _overlap(earlier: LabelRow, row: LabelRow) -> bool:
     """Times are typed to the millisecond at best, so less than that is rounding."""
-    return start_s < earlier[2] - 0.0011 or (start_s, end_s) == earlier[1:3]
+    same_span = (row.start_s, row.end_s) == (earlier.start_s, earlier.end_s)
+    return row.person == earlier.person and (row.start_s < earlier.end_s - 0.0011 or same_span)

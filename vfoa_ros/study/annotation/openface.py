@@ -39,6 +39,7 @@ def read_openface(path: Path, scene: Scene) -> Timeline:
         f"timestamp is empty, or past the limit of {limits.MAX_DURATION_S // 3600} hours",
     )
     time_s, frames = np.unique(written_s, return_inverse=True)
+    limits.check_frame_rate(path, time_s)
     vectors = _vectors(table)
     if scene.camera.mirrored:
         vectors = {key: value * (-1, 1, 1) for key, value in vectors.items()}

@@ -7,6 +7,7 @@ import numpy as np
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.limits import MAX_DURATION_S
 from vfoa_ros.core.records import RESERVED_NAMES
+from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
 from vfoa_ros.study.tables.cells import spellings
 from vfoa_ros.study.tables.csv_file import MissingColumnsError, read_table
 
@@ -14,7 +15,7 @@ _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "coder", 
 _OF_INTERVALS = ("end", "stop", "until", "duration")
 
 
-def read_sampled(path: Path) -> list[tuple[str, float, float, str]]:
+def read_sampled(path: Path) -> list[LabelRow]:
     """From `time_s, person, target`, or from `time_s` and a column of targets for each person."""
     table = read_table(path, ["time_s"], aliases={"time": "time_s"})
     columns = [key for key in table.headers if key not in ("time_s", *_NOTES)]
@@ -39,6 +40,5 @@ def read_sampled(path: Path) -> list[tuple[str, float, float, str]]:
         f"time_s is empty, or past the limit of {MAX_DURATION_S // 3600} hours. "
         "Give seconds from the first frame",
     )
-    spelling = spellings(targets, [*RESERVED_NAMES, *set(people)])
     times = np.resize(time_s, len(people)).tolist()
-    return list(zip(people, times, times, map(spelling.__getitem__, targets), strict=True))
+    return in_one_spelling(map(LabelRow, people, times, times, targets))

@@ -1,182 +1,203 @@
 """A whole study: many recordings in parallel, skipping what is done, into combined tables."""
 
-import hashlib
 import os
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
-
-from vfoa_ros.attention.measures import COUNTS
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene_file import load_scene
-from vfoa_ros.core.version import VERSION
 from vfoa_ros.inference.registry import create_estimator
-from vfoa_ros.study.analysis import analyze_input
+from vfoa_ros.study.batch.combined import FILES, Outcome, Study, combine
+from vfoa_ros.study.batch.naming import result_names, results_in
 from vfoa_ros.study.batch.workers import run_locally, run_on_dask
-from vfoa_ros.study.inputs.locating import locate, recordings_in
+from vfoa_ros.study.inputs.discovery import discover
+from vfoa_ros.study.inputs.feature_log import feature_logs
+from vfoa_ros.study.inputs.folder_files import COPIED_ANSWERS, file_in
+from vfoa_ros.study.inputs.locating import absolute, is_same_folder, locate
 from vfoa_ros.study.options import AnalysisOptions
-from vfoa_ros.study.results.folder import check_writable, install, staging
-from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, read_summary, sha256
-from vfoa_ros.study.results.writer import check_destination, write_results
+from vfoa_ros.study.results.earlier_options import lessons_for, lessons_in, with_estimator_of
+from vfoa_ros.study.results.folder import check_writable
+from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, read_summary, result_in
+from vfoa_ros.study.results.update import analyze_into, fingerprint, with_absolute_paths
 from vfoa_ros.study.tables.csv_file import read_table
-from vfoa_ros.study.tables.csv_writer import write_table
+from vfoa_ros.study.tables.sessions import assign_sessions
 
-_COMBINED = ("measures", "totals")
-_TEXT = ("person", "phase", "target")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    recording: str
-    """The name of its result folder."""
-    status: Literal["analysed", "skipped", "failed"]
-    message: str = ""
-    """The error, or the result's warnings."""
+OnOutcome = Callable[[Outcome, int], None]
+"""Is told what became of a recording, and how many such reports there will be."""
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    outcomes: list[Outcome]
-    measures: pd.DataFrame
-    totals: pd.DataFrame
-
-
-@dataclass(frozen=True)
 class _Job:
     recording: Path
     out: Path
     options: AnalysisOptions
-
-
-def study_recordings(inputs: Sequence[Path], out: Path) -> list[Path]:
-    """Each recording once, with folders of recordings opened up, and never `out` itself."""
-    found = (
-        each
-        for path in inputs
-        if path.resolve() != out.resolve()
-        for each in recordings_in(path, out) or [path]
-    )
-    paths = dict.fromkeys(Path(os.path.normpath(path.absolute())) for path in found)
-    if not paths:
-        raise InputError("There is no recording to analyse. Name some, outside the --out folder.")
-    return list(paths)
+    force: bool
 
 
 def analyze_study(
-    recordings: Sequence[Path],
+    inputs: Sequence[Path],
     out: Path,
     options: AnalysisOptions,
     jobs: int | None = None,
     dask: str | None = None,
     force: bool = False,
-    on_outcome: Callable[[Outcome], None] = lambda _: None,
+    on_outcome: OnOutcome = lambda *_: None,
 ) -> Study:
-    """One result folder for each recording inside `out`, and the combined tables."""
-    paths = study_recordings(recordings, out)
-    _check_study(paths, out, options)
-    options = _absolute(options)
-    names = _folder_names(paths, out)
-    every = [_Job(path, out.absolute() / names[path], options) for path in paths]
-    outcomes = {job.out.name: _outcome(job, "skipped") for job in every if not force and _done(job)}
-    for outcome in outcomes.values():
-        on_outcome(outcome)
-    todo = [job for job in every if job.out.name not in outcomes]
-    if dask:
-        finished = run_on_dask(_analyze, todo, dask)
+    """One result folder for each recording inside `out`, and the combined tables.
+
+    If `out` is the only input, the results in it are brought up to date.
+    """
+    # A cluster's workers have other working directories.
+    out, options = absolute(out), with_absolute_paths(options)
+    outside = [path for path in inputs if not is_same_folder(path, out)]
+    earlier = find_summary(out / SUMMARY) or {}
+    if outside:
+        found = discover(outside, out)
+        scenes = found.recordings
+        names = result_names(list(scenes), out, earlier.get("results", ()))
+        others = [Outcome(str(path), "left_out", why) for path, why in found.left_out.items()]
     else:
-        finished = run_locally(_analyze, todo, jobs or os.cpu_count() or 1)
-    for job, result in finished:
-        died = "Its process died, perhaps for lack of memory. Try it alone, or with --jobs 1."
-        outcomes[job.out.name] = result or Outcome(job.out.name, "failed", died)
-        on_outcome(outcomes[job.out.name])
-    return _combine([outcomes[job.out.name] for job in every], out)
+        present = results_in(out)
+        names = {out / name: name for name in earlier.get("results", present) if name in present}
+        scenes, others = dict.fromkeys(names), _earlier_problems(out) if earlier else []
+    _check_study(list(names), out, options)
+    tables = [file_in(folder, "sessions") for folder in (*outside, out) if folder.is_dir()]
+    sessions, unused = assign_sessions(filter(None, tables), names)
+    others += [Outcome(name, "left_out", why) for name, why in unused.items()]
+    others += _other_results(out, {*names.values(), *(each.recording for each in others)}, names)
+    every = [
+        _Job(
+            path,
+            out / name,
+            replace(options, scene=options.scene or scenes[path], session=sessions.get(path)),
+            force,
+        )
+        for path, name in names.items()
+    ]
+    outcomes = {}
+    for outcome in others:
+        on_outcome(outcome, len(every) + len(others))
+    for outcome in _run_all(every, out, jobs, dask):
+        if outcome.recording not in outcomes or outcome.status == "failed":
+            on_outcome(outcome, len(every) + len(others))
+        outcomes[outcome.recording] = outcome
+    return combine([*(outcomes[job.out.name] for job in every), *others], out)
+
+
+def update_study(folder: Path) -> Study:
+    """What `vfoa analyze DIR --out DIR` does to a study's results."""
+    return analyze_study([folder], folder, AnalysisOptions())
 
 
 def _check_study(recordings: Sequence[Path], out: Path, options: AnalysisOptions) -> None:
     """A mistake that is common to all recordings is reported once, before any work."""
-    if len(recordings) > 1 and (options.speech or options.marks):
+    if not recordings:
+        raise InputError("There is no recording to analyse. Name some, outside the --out folder.")
+    if len(recordings) > 1 and (options.speech or options.marks or options.answers):
         raise InputError(
-            "--speech and --marks belong to one recording. In a study, put speech.csv and "
-            "marks.csv into each recording's folder."
+            "--speech, --marks and --answers belong to one recording. In a study, put speech.csv, "
+            "marks.csv and answers.csv into each recording's folder."
         )
-    if "recording" in (find_summary(out / SUMMARY) or {}):
+    if result_in(out):
         raise InputError(f"{out} holds the result of one recording. Choose another --out.")
-    check_writable(out, [SUMMARY, "recordings.csv", *(f"{name}.csv" for name in _COMBINED)])
+    check_writable(out, FILES)
     create_estimator(options.estimator, options.fitted)
     if isinstance(options.scene, Path):
         load_scene(options.scene)
 
 
-def _absolute(options: AnalysisOptions) -> AnalysisOptions:
-    """A cluster's workers have other working directories."""
-    paths = {k: v.absolute() for k, v in vars(options).items() if isinstance(v, Path)}
-    weights = options.perception.gaze_model
-    perception = replace(options.perception, gaze_model=weights and weights.absolute())
-    return replace(options, perception=perception, **paths)  # type: ignore[arg-type]
-
-
-def _folder_names(paths: Sequence[Path], out: Path) -> dict[Path, str]:
-    """Each recording's own name, led by as many of its parents' as it takes to be distinct."""
-
-    def name(path: Path) -> str:
-        named = path.parent if path.name in ("frames.csv", "bag") else path
-        last = named.name if named.is_dir() or depth[path] > 1 else named.stem
-        return "_".join([*named.parent.parts[1:], last][-depth[path] :])
-
-    def holds_another(path: Path) -> bool:
-        source = _source_of(out / name(path))
-        return source is not None and source.exists() and not source.is_relative_to(path)
-
-    depth = dict.fromkeys(paths, 1)
-    for _ in range(max(len(path.parts) for path in paths)):
-        taken = Counter(name(path).casefold() for path in paths)
-        clashing = [p for p in paths if taken[name(p).casefold()] > 1 or holds_another(p)]
-        if not clashing:
-            return {path: name(path) for path in paths}
-        # Its neighbours are named alike, so that `ben_week1` is not followed by a bare `week2`.
-        parents = {path.parent for path in clashing}
-        for path in paths:
-            depth[path] += path.parent in parents
-    raise InputError(f"{clashing[0]} is given twice, or shares its name with another. Rename it.")
-
-
-def _source_of(result: Path) -> Path | None:
-    summary = find_summary(result / SUMMARY) or {}
-    return Path(summary["input"]) if summary.get("input") else None
-
-
-def fingerprint(recording: Path, options: AnalysisOptions) -> str:
-    """Changes with the recording, the small files that go with it, the options and the version."""
-    files = locate(recording, options)
-    data = sorted(files.data.iterdir()) if files.data.is_dir() else [files.data]
-    small = (files.scene, files.speech, files.marks, options.fitted)
-    facts = [
-        VERSION,
-        _absolute(options),
-        [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in data],
-        [isinstance(path, Path) and path.is_file() and sha256(path) for path in small],
+def _earlier_problems(out: Path) -> list[Outcome]:
+    """An update does not look at the recordings, so those that failed or were left out still are."""
+    columns = ("recording", "status", "message")
+    if not (out / "recordings.csv").is_file():
+        return []
+    table = read_table(out / "recordings.csv", columns, columns)
+    outcomes = map(Outcome, *map(table.names, columns))
+    return [
+        each
+        for each in outcomes
+        if each.status == "failed" or (each.status == "left_out" and Path(each.recording).is_absolute())
     ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _done(job: _Job) -> bool:
+def _other_results(out: Path, named: set[str], names: Mapping[Path, str]) -> Iterator[Outcome]:
+    """Whoever deletes a child's data has to know of every folder that still holds some."""
+    results = results_in(out)
+    inputs = {results[name]["input"]: name for name in names.values() if name in results}
+    for folder in sorted(out.glob("[!.]*/")):
+        name = folder.name
+        if name in named or not (name in results or feature_logs(folder)):
+            continue
+        source = results[name]["input"] if name in results else None
+        kept = f"{folder} still holds its data, and is not in the combined tables."
+        if source is None:
+            yield Outcome(name, "left_out", f"Its analysis was never finished. {kept}")
+        elif not Path(source).exists():
+            yield Outcome(name, "gone", f"Its recording, {source}, no longer exists. {kept}")
+        elif source in inputs:
+            yield Outcome(name, "left_out", f"It is of the same recording as {inputs[source]}. {kept}")
+        else:
+            yield Outcome(name, "left_out", f"Its recording, {source}, was not named. {kept}")
+
+
+def _run_all(
+    every: Sequence[_Job], out: Path, processes: int | None, dask: str | None
+) -> Iterator[Outcome]:
+    """Sessions with answers go first, since the others learn from them.
+
+    A session whose lessons changed after it ran is done once more, from its stored features.
+    """
+    ran: dict[str, object] = {}
+    failed: set[str] = set()
+    for jobs in (list(filter(_has_answers, every)), every, every):
+        lessons = lessons_in(out, {job.out.name for job in every} - failed)
+        todo = []
+        for job in jobs:
+            name = job.out.name
+            options = replace(job.options, study_lessons=lessons_for(name, lessons))
+            job = replace(job, options=options, force=job.force and name not in ran)
+            is_due = ran[name] != options.study_lessons if name in ran else not _is_done(job)
+            if is_due and name not in failed:
+                todo.append(job)
+                ran[name] = options.study_lessons
+        if dask and todo:
+            finished = run_on_dask(_analyze, todo, dask)
+        else:
+            finished = run_locally(_analyze, todo, processes or os.cpu_count() or 1)
+        for job, outcome in finished:
+            died = "Its process died, perhaps for lack of memory. Try it alone, or with --jobs 1."
+            outcome = outcome or Outcome(job.out.name, "failed", died)
+            if outcome.status == "failed":
+                failed.add(outcome.recording)
+            yield outcome
+    yield from (_outcome(job, "skipped") for job in every if job.out.name not in ran)
+
+
+def _has_answers(job: _Job) -> bool:
+    folders = filter(Path.is_dir, (job.recording, job.out))
+    return any(file_in(each, "answers") or (each / COPIED_ANSWERS).exists() for each in folders)
+
+
+def _is_done(job: _Job) -> bool:
     try:
-        summary = read_summary(job.out)
+        summary, options = read_summary(job.out), _options(job)
         present = all((job.out / name).is_file() for name in summary["files"])
-        return present and summary.get("fingerprint") == fingerprint(job.recording, job.options)
+        now = fingerprint(locate(job.recording, options), options)
+        return present and not job.force and summary.get("fingerprint") == now
     except (InputError, OSError):
         return False
 
 
+def _options(job: _Job) -> AnalysisOptions:
+    options = replace(job.options, out=job.out)
+    return with_estimator_of(job.out, options) if job.recording == job.out else options
+
+
 def _analyze(job: _Job) -> Outcome:
     try:
-        check_destination(job.out, job.options.overlay)
-        before = fingerprint(job.recording, job.options)
-        write_results(analyze_input(job.recording, job.options), job.out, fingerprint=before)
+        analyze_into(job.recording, job.out, _options(job), job.force)
         return _outcome(job, "analysed")
     except (InputError, OSError) as error:
         return Outcome(job.out.name, "failed", str(error))
@@ -186,29 +207,3 @@ def _analyze(job: _Job) -> Outcome:
 
 def _outcome(job: _Job, status: Literal["analysed", "skipped"]) -> Outcome:
     return Outcome(job.out.name, status, " ".join(read_summary(job.out)["warnings"]))
-
-
-def _combine(outcomes: list[Outcome], out: Path) -> Study:
-    good = [outcome.recording for outcome in outcomes if outcome.status != "failed"]
-    tables = {
-        name: pd.concat([_labelled(out / each, name) for each in good], ignore_index=True)
-        if good
-        else pd.DataFrame(columns=["recording"])
-        for name in _COMBINED
-    }
-    with staging(out) as stage:
-        for name, table in tables.items():
-            write_table(table, stage / f"{name}.csv")
-        write_table(pd.DataFrame(map(asdict, outcomes)), stage / "recordings.csv")
-        failed = [outcome.recording for outcome in outcomes if outcome.status == "failed"]
-        install(stage, {"version": VERSION, "results": good, "failed": failed})
-    return Study(outcomes, **tables)
-
-
-def _labelled(result: Path, name: str) -> pd.DataFrame:
-    table = read_table(result / f"{name}.csv", ["person", "phase"], _TEXT)
-    columns = {
-        key: table.names(key) if key in _TEXT else table.numbers(key) for key in table.headers
-    }
-    frame = pd.DataFrame({"recording": [result.name] * len(table), **columns})
-    return frame.astype({key: "Int64" for key in frame if key in COUNTS})

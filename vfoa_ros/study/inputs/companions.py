@@ -1,29 +1,35 @@
-"""The small files that go with a recording: scene, speech, marks and answers."""
+"""The small files that go with a recording: scene, corrections, speech, marks and answers."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Answer, Mark
-from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.scene import Correction, Scene, SessionSpec
 from vfoa_ros.core.scene_file import load_scene
-from vfoa_ros.study.inputs.corrections import corrected
+from vfoa_ros.study.inputs.answers import GivenAnswers
+from vfoa_ros.study.inputs.corrections import check_swaps, corrected
 from vfoa_ros.study.inputs.loaded import Loaded
-from vfoa_ros.study.tables.answers import read_answers
+from vfoa_ros.study.inputs.locating import InputFiles
+from vfoa_ros.study.inputs.targets import with_hands
 from vfoa_ros.study.tables.marks import read_marks
 from vfoa_ros.study.tables.speech import read_speech, with_speech
+
+_VISITOR = re.compile(r"person_\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Companions:
-    """The content of the small files that go with a recording."""
-
     scene: Scene
     speech: dict[str, Array]
     marks: tuple[Mark, ...] | None
     """Stamped from the first frame. None leaves the recording's own."""
-    answers: tuple[Answer, ...] = ()
+    answers: GivenAnswers
 
     @classmethod
     def read(
@@ -31,25 +37,82 @@ class Companions:
         scene: Path | Scene | None,
         speech: Path | None,
         marks: Path | None,
-        answers: Iterable[Path] = (),
+        answers: Iterable[Path | None] = (),
+        earlier_answers: Path | None = None,
     ) -> "Companions":
         return cls(
             scene if isinstance(scene, Scene) else load_scene(scene),
             read_speech(speech) if speech else {},
             read_marks(marks) if marks else None,
-            tuple(answer for path in answers for answer in read_answers(path)),
+            GivenAnswers.read(filter(None, answers), earlier_answers),
         )
 
+    @classmethod
+    def of(cls, files: InputFiles, session: SessionSpec | None = None) -> "Companions":
+        read = cls.read(
+            files.scene, files.speech, files.marks, files.answers, files.earlier_answers
+        )
+        added = (each for path in files.corrections for each in read_corrections(path))
+        scene = read.scene
+        if corrections := (*scene.corrections, *added):
+            scene = scene.model_copy(update={"corrections": corrections})
+        if stated := session and session.model_dump(exclude_none=True):
+            known = scene.session.model_dump(exclude_none=True)
+            scene = scene.model_copy(update={"session": SessionSpec(**known | stated)})
+        return replace(read, scene=scene)
+
+    def check_before_perception(self) -> None:
+        """Perception gives only the scene's names and `person_N`, so any other is a mistake."""
+        named = [
+            *(name for correction in self.scene.corrections for name in correction.swap),
+            *(name for answer in self.answers.given for name in (answer.person, answer.target)),
+        ]
+        people = [*self.scene.people, *filter(_VISITOR.fullmatch, dict.fromkeys(named))]
+        check_swaps(self.scene, people)
+        self.answers.checked(people, list(self.scene.targets))
+
     def applied_to(self, loaded: Loaded) -> Loaded:
-        timeline, unknown = with_speech(corrected(loaded.timeline, self.scene), self.speech)
-        loaded = replace(loaded, timeline=timeline)
+        timeline, notes = with_hands(corrected(loaded.timeline, self.scene), self.scene)
+        timeline, unknown = with_speech(timeline, self.speech)
         if unknown:
-            note = f"The speech of {', '.join(unknown)} was left out: nobody has that name."
-            loaded = replace(loaded, notes=(*loaded.notes, note))
+            notes.append(f"The speech of {', '.join(unknown)} was left out: nobody has that name.")
+        marks = loaded.marks
         if self.marks is not None:
             marks = (
-                replace(mark, stamp_ns=mark.stamp_ns + timeline.start_ns) for mark in self.marks
+                *(mark for mark in marks if mark.kind == "answer"),
+                *(replace(m, stamp_ns=m.stamp_ns + timeline.start_ns) for m in self.marks),
             )
-            loaded = replace(loaded, marks=tuple(marks))
-        live = [Answer.from_mark(m, timeline.start_ns) for m in loaded.marks if m.kind == "answer"]
-        return replace(loaded, answers=(*live, *self.answers))
+            marks = tuple(dict.fromkeys(marks)) if loaded.marks else marks
+        if len(timeline.time_s):
+            self._check_times(timeline.time_s)
+        live = [Answer.from_mark(m, timeline.start_ns) for m in marks if m.kind == "answer"]
+        answers, left_out = self.answers.after(live).checked(
+            [*self.scene.people, *timeline.people],
+            [*self.scene.targets, *timeline.targets],
+            timeline.time_s,
+        )
+        loaded = replace(loaded, timeline=timeline, marks=marks, answers=answers)
+        return loaded.noting([*notes, *left_out])
+
+    def _check_times(self, time_s: Array) -> None:
+        """A file that misses the recording altogether is of another, or in other units."""
+        spans = {"speech": np.concatenate([np.empty((0, 2)), *self.speech.values()])}
+        # A phase that starts before the recording runs on into it.
+        spans["marks"] = np.array(
+            [[m.stamp_ns, np.inf if m.kind == "phase" else m.stamp_ns] for m in self.marks or ()]
+        ).reshape(-1, 2) / 1e9
+        for kind, (start_s, end_s) in ((kind, each.T) for kind, each in spans.items()):
+            if len(start_s) and not ((start_s <= time_s[-1]) & (end_s >= time_s[0])).any():
+                raise InputError(
+                    f"The {kind} file lies wholly outside the recording: it starts at "
+                    f"{start_s.min():g} s, and the recording runs from {time_s[0]:g} to "
+                    f"{time_s[-1]:g} s. Give this recording's file, in seconds from its first frame."
+                )
+
+
+def read_corrections(path: Path) -> tuple[Correction, ...]:
+    """corrections.yaml is a scene file with that one section."""
+    scene = load_scene(path)
+    if others := scene.model_fields_set - {"format", "corrections"}:
+        raise InputError(f"{path} may hold only 'corrections'. Move '{min(others)}' to the scene.")
+    return scene.corrections

@@ -1,6 +1,6 @@
 """Puts right, offline, the stretches in which two people had each other's names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,18 +15,21 @@ from vfoa_ros.study.tables.intervals import covering
 
 def corrected(timeline: Timeline, scene: Scene) -> Timeline:
     """The timeline after the scene's `corrections`, in their order."""
-    known = [*scene.people, *timeline.people]
-    for name in (name for correction in scene.corrections for name in correction.swap):
-        if name not in known:
-            raise InputError(
-                f"The scene's corrections swap '{name}', who is not in the recording. "
-                f"{suggestion(name, dict.fromkeys(known))}"
-            )
+    check_swaps(scene, [*scene.people, *timeline.people])
     new_names = {
         name: _after_swaps(name, timeline.time_s[series.frames], scene.corrections)
         for name, series in timeline.people.items()
     }
     return reassigned(timeline, new_names, scene) if scene.corrections else timeline
+
+
+def check_swaps(scene: Scene, people: Sequence[str]) -> None:
+    for name in (name for correction in scene.corrections for name in correction.swap):
+        if name not in people:
+            raise InputError(
+                f"The scene's corrections swap '{name}', who is not in the recording. "
+                f"{suggestion(name, dict.fromkeys(people))}"
+            )
 
 
 def tracked_as(name: str, time_s: Array, scene: Scene) -> Names:

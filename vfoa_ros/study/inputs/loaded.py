@@ -1,12 +1,13 @@
 """A recording once it has been read, and where it came from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from vfoa_ros.core.records import Answer, Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.study.results.summary_file import Summary, plain
 
 Progress = Callable[[int, int | None], None]
 """Is told how many frames are done, and of how many if that is known."""
@@ -14,7 +15,7 @@ Progress = Callable[[int, int | None], None]
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a timeline came from."""
+    """Where a timeline came from. Every later analysis of its result passes this on."""
 
     name: str = "recording"
     path: str = ""
@@ -26,6 +27,23 @@ class Origin:
     perception: dict[str, Any] = field(default_factory=dict)
     weights: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file of weights, by name."""
+    content: str = ""
+    """Tells the recording from others after it has been moved."""
+    scene: dict[str, Any] | None = None
+    """The `perceived_part` of the scene with which the features were made, live or offline."""
+    features: str = ""
+    """A digest of all that perception was given."""
+
+    @classmethod
+    def of_result(cls, summary: Summary) -> "Origin":
+        names = {each.name for each in fields(cls)}
+        stored = {key: value for key, value in summary["recording"].items() if key in names}
+        origin = cls(**stored | {"path": summary["input"]})
+        if "scene" not in stored and (origin.perception or origin.path.endswith("bag")):
+            # 0.1.0 kept only the scene of the latest analysis.
+            scene = Scene.model_validate(summary["settings"]["scene"])
+            origin = replace(origin, scene=perceived_part(scene))
+        return replace(origin, warnings=tuple(origin.warnings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +56,12 @@ class Loaded:
     """Warnings about this reading, where those of `origin` are about the recording."""
     answers: tuple[Answer, ...] = ()
     """In the recording's names, and in the order in which they were given."""
+
+    def noting(self, notes: Iterable[str]) -> "Loaded":
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def perceived_part(scene: Scene) -> dict[str, Any]:
+    """The sections that features depend on, as summary.json stores them."""
+    sections = {"camera", "people", "targets", "voices"}
+    return dict(plain(scene.model_dump(mode="json", include=sections, exclude_defaults=True)))

@@ -3,14 +3,15 @@
 import json
 import os
 import shutil
-import signal
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.core.files import nearest_folder, private_folder
+from vfoa_ros.core.signals import held_back
+from vfoa_ros.study.inputs.folder_files import COPIED_ANSWERS
 from vfoa_ros.study.results.summary_file import (
     GENERATOR,
     RESULT_FORMAT,
@@ -23,6 +24,8 @@ from vfoa_ros.study.results.summary_file import (
 _STAGING = ".vfoa-partial-"
 _JOURNAL = ".vfoa-replacing.json"
 """Exists while files are exchanged. After a power cut, it tells the next run which are ours."""
+_EXCHANGED = ("frames.csv", COPIED_ANSWERS)
+"""Each may be the only copy of what it holds, so it is never absent."""
 
 
 def is_users(path: Path) -> bool:
@@ -35,7 +38,7 @@ def is_users(path: Path) -> bool:
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    nearest = nearest_folder(folder)
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so the result cannot go there. Name a folder.")
     if not os.access(nearest, os.W_OK):
@@ -57,7 +60,7 @@ def check_whole(folder: Path) -> None:
 def staging(folder: Path) -> Iterator[Path]:
     """A hidden folder inside `folder`, to write a result to before `install` moves it."""
     is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    private_folder(folder)
     for abandoned in folder.glob(f"{_STAGING}*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     stage = Path(mkdtemp(prefix=_STAGING, dir=folder))
@@ -70,26 +73,30 @@ def staging(folder: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def install(stage: Path, content: Summary) -> None:
-    """Replace the result around `stage` by the files in it and a summary with this content."""
+def install(stage: Path, content: Summary, keep: Iterable[str] = ()) -> None:
+    """Replace the result around `stage` by the files in it and a summary with this content.
+
+    The files in `keep` stay a part of the result, unless `stage` has new ones.
+    """
     folder = stage.parent
     files = {path.name: sha256(path) for path in sorted(stage.iterdir())}
     check_writable(folder, [*files, SUMMARY])
     ours = _our_hashes(folder)
-    old = [name for name in ours if not is_users(folder / name)]
+    kept = {name: ours[name][-1] for name in keep if name not in files}
+    old = [name for name in ours if name not in kept and not is_users(folder / name)]
     for name, digest in files.items():
         ours.setdefault(name, []).append(digest)
-    _write_json(stage / SUMMARY, {**content, "files": files})
+    _write_json(stage / SUMMARY, {**content, "files": files | kept})
     _write_json(stage / _JOURNAL, {"files": ours})
     for path in stage.iterdir():
+        path.chmod(0o600)
         with path.open("rb+") as file:
             os.fsync(file.fileno())
     # Old and new never lie side by side, and the summary, which means complete, comes last.
-    # frames.csv may be the only copy of the input, so it is exchanged and never absent.
-    with _uninterrupted():
+    with held_back():
         (stage / _JOURNAL).replace(folder / _JOURNAL)
         for name in (SUMMARY, *old):
-            if name != "frames.csv":
+            if name not in _EXCHANGED or name not in files:
                 (folder / name).unlink(missing_ok=True)
         for name in (*sorted(files, key=lambda name: name != "frames.csv"), SUMMARY):
             (stage / name).replace(folder / name)
@@ -109,23 +116,3 @@ def _our_hashes(folder: Path) -> dict[str, list[str]]:
 def _write_json(path: Path, content: Summary) -> None:
     stamped = {"generator": GENERATOR, "format": RESULT_FORMAT, **content}
     path.write_text(json.dumps(stamped, indent=1, allow_nan=False) + "\n", encoding="utf-8")
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and a request to end, until the block is over."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held: list[int] = []
-    usual = {
-        number: signal.signal(number, lambda caught, _: held.append(caught))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler or signal.SIG_DFL)
-        for caught in held:
-            signal.raise_signal(caught)

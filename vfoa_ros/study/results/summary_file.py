@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ SUMMARY = "summary.json"
 RESULT_FORMAT = 1
 GENERATOR = "vfoa_ros"
 
+_BLOCK_BYTES = 1 << 20
 _OF_A_RECORDING = {
     *("input", "recording", "duration_s", "frames", "warnings", "flags", "settings", "weights"),
     *("targets", "main_people", "people"),
@@ -44,6 +46,12 @@ def find_summary(path: Path) -> Summary | None:
             f"{path} lacks {', '.join(sorted(missing))}. Analyse the recording into a new folder."
         )
     return summary
+
+
+def result_in(folder: Path) -> Summary | None:
+    """The summary of the folder, if it holds the result of one recording."""
+    summary = find_summary(folder / SUMMARY)
+    return summary if summary and "recording" in summary else None
 
 
 def read_summary(folder: Path) -> Summary:
@@ -80,8 +88,17 @@ def plain(value: Any) -> Any:
 
 
 def sha256(path: Path) -> str:
+    """A long frames.csv is asked about several times in one analysis, and hashed once."""
+    stat = path.stat()
+    if stat.st_size < _BLOCK_BYTES:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    return _long_sha256(path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+@lru_cache(maxsize=64)
+def _long_sha256(path: Path, *_state: int) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
+        while block := file.read(_BLOCK_BYTES):
             digest.update(block)
     return digest.hexdigest()

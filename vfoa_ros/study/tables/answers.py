@@ -4,7 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -31,6 +31,13 @@ _ALIASES = {
 def read_answers(path: Path) -> tuple[Answer, ...]:
     """In the order of the file. One that does not exist holds none."""
     return tuple(answers_by_line(answers_file(path)).values()) if _has_text(path) else ()
+
+
+def read_copied_answers(path: Path) -> tuple[Answer, ...]:
+    """A result's copies, each with the file that it came from."""
+    table = answers_file(path)
+    sources = {table.line(row): source for row, source in enumerate(table.names("source"))}
+    return tuple(replace(each, source=sources[n]) for n, each in answers_by_line(table).items())
 
 
 def answers_file(path: Path) -> Table:
@@ -65,7 +72,7 @@ def answers_by_line(table: Table) -> dict[int, Answer]:
 
 
 def answers_table(answers: Iterable[Answer]) -> pd.DataFrame:
-    table = pd.DataFrame(map(asdict, answers), columns=list(_COLUMNS))
+    table = pd.DataFrame(map(asdict, answers), columns=[*_COLUMNS, "source"])
     return table.astype({"time_s": float, "end_s": float})
 
 
@@ -80,7 +87,8 @@ def append_answer(path: Path, answer: Answer) -> None:
     if answer.end_s is not None and "end_s" not in keys:
         keys = (*keys, "end_s")
         lines[layout.header_line - 1] += f"{layout.separator}end_s"
-    cells = {key: cell_text(value) for key, value in asdict(answer).items() if value is not None}
+    values = {key: getattr(answer, key) for key in _COLUMNS}
+    cells = {key: cell_text(value) for key, value in values.items() if value is not None}
     if layout.decimal == ",":
         cells |= {key: f'"{cells[key].replace(".", ",")}"' for key in cells if key.endswith("_s")}
     _save(path, [*lines, layout.separator.join(cells.get(key, "") for key in keys)])

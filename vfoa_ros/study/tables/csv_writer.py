@@ -12,7 +12,7 @@ from vfoa_ros.study.tables.cells import as_text
 
 Columns = Mapping[str, NDArray[Any]]
 
-_DECIMALS = 6
+DECIMALS = 6
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -36,7 +36,7 @@ def write_chunks(chunks: Iterable[Columns], path: Path, number: Callable[[float]
 
 def cell_text(value: object) -> str:
     if not isinstance(value, str):
-        return str(round(value, _DECIMALS) if isinstance(value, float) else value)
+        return str(round(value, DECIMALS) if isinstance(value, float) else value)
     text = as_text(value)
     return '"' + text.replace('"', '""') + '"' if set(text) & set('",;|\t\r\n') else text
 
@@ -45,7 +45,7 @@ def _cells(values: NDArray[Any], number: Callable[[float], str]) -> list[str]:
     """Each distinct value is formatted once."""
     if values.dtype.kind == "f":
         # Adding zero turns -0 into 0.
-        codes, distinct = pd.factorize(values.round(_DECIMALS) + 0.0)
+        codes, distinct = pd.factorize(values.round(DECIMALS) + 0.0)
         cells = list(map(number, distinct.tolist()))
     else:
         codes, distinct = pd.factorize(values)

@@ -91,6 +91,7 @@ def _frame_times(table: Table) -> tuple[Array, Indices, int]:
             f"{table.path} spans more than the limit of {limits.MAX_DURATION_S // 3600} hours. "
             "Check that time_s is in seconds, or split the file."
         )
+    limits.check_frame_rate(table.path, time_s)
     # Times of a cut recording stay, since its labels use them; clock stamps start from zero.
     first = float(time_s[0]) if len(time_s) and abs(time_s[0]) > limits.MAX_DURATION_S else 0.0
     return (time_s - first).round(6), frames, round(first * 1e9)

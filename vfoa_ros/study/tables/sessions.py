@@ -1,0 +1,115 @@
+"""sessions.csv: whose session each recording of a study is, with its date and group."""
+
+import datetime
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from dateutil.parser import parse
+
+from vfoa_ros.core.errors import suggestion
+from vfoa_ros.core.scene import SessionSpec, checked_name
+from vfoa_ros.study.tables.cells import NO_LABEL, folded
+from vfoa_ros.study.tables.csv_file import Table, read_table
+
+_COLUMNS = ("session", "child", "date", "group")
+_ALIASES = {"recording": "session", "participant": "child", "subject": "child"}
+_YEAR_FIRST = re.compile(r"\d{4}")
+_DOTTED = re.compile(r"\d{1,2}\. ?\d{1,2}\. ?\d+")
+
+
+def assign_sessions(
+    paths: Iterable[Path], names: Mapping[Path, str]
+) -> tuple[dict[Path, SessionSpec], dict[str, str]]:
+    """By recording, whose result has a name in `names`; and the rows that fit none, with why.
+
+    A row names the result, or the end of the recording's path.
+    """
+    sessions, unused = {}, {}
+    results = {folded(name): recording for recording, name in names.items()}
+    tails = {recording: _tails(recording) for recording in names}
+    for path in paths:
+        table = read_table(path, ["session", "child"], _COLUMNS, _ALIASES)
+        rows: dict[Path, int] = {}
+        for row, (name, spec) in enumerate(zip(table.names("session"), _specs(table), strict=True)):
+            key = folded(name.replace("\\", "/").strip("/"))
+            is_row = np.arange(len(table)) == row
+            table.refuse(is_row & (not key), "session is empty. Name the recording on every row")
+            fitting = [results[key]] if key in results else [r for r in names if key in tails[r]]
+            if not fitting:
+                unused[name] = f"{path} lists it, but no recording has that name. " + suggestion(
+                    name, names.values()
+                )
+                continue
+            table.refuse(
+                is_row & (len(fitting) > 1),
+                f"'{name}' could be any of {', '.join(names[each] for each in fitting)}. "
+                "Give one of those names",
+            )
+            table.refuse(
+                is_row & (fitting[0] in rows and sessions[fitting[0]] != spec),
+                f"'{name}' already has a different row. Remove one",
+            )
+            rows[fitting[0]], sessions[fitting[0]] = row, spec
+    return sessions, unused
+
+
+def _tails(recording: Path) -> set[str]:
+    """`week1`, `ana/week1` and `ana_week1`, and so on; a file's with and without its ending."""
+    spellings = {recording.parts, recording.with_suffix("").parts} if recording.is_file() else {recording.parts}
+    return {
+        folded(separator.join(parts[start:]))
+        for parts in spellings
+        for start in range(1, len(parts))
+        for separator in "/_"
+    }
+
+
+def _specs(table: Table) -> list[SessionSpec]:
+    def given(column: str) -> list[str | None]:
+        return [None if text.casefold() in NO_LABEL else text for text in table.names(column)]
+
+    for column in ("child", "group"):
+        for name in filter(None, set(given(column))):
+            try:
+                checked_name(name)
+            except ValueError as error:
+                table.refuse(table.names(column) == name, str(error))
+    dates = _dates(table, given("date"))
+    rows = zip(given("child"), dates, given("group"), strict=True)
+    return [SessionSpec(child=child, date=date, group=group) for child, date, group in rows]
+
+
+def _dates(table: Table, texts: list[str | None]) -> list[datetime.date | None]:
+    """Whether day or month comes first has to be plain from the column as a whole."""
+    readings = [[_date(text, day_first) for text in texts] for day_first in (True, False)]
+    given = np.array([text is not None for text in texts], dtype=bool)
+    unread = [given & np.array([date is None for date in dates], dtype=bool) for dates in readings]
+    best = min((0, 1), key=lambda order: unread[order].sum())
+    table.refuse(unread[best], "this is not a date. Write it as year-month-day, such as 2025-03-14")
+    if not unread[1 - best].any():
+        table.refuse(
+            np.array([one != other for one, other in zip(*readings, strict=True)], dtype=bool),
+            "in this date, day and month cannot be told apart. Write it as year-month-day",
+        )
+    return readings[best]
+
+
+def _date(text: str | None, day_first: bool) -> datetime.date | None:
+    if text is None:
+        return None
+    if _YEAR_FIRST.match(text) or _DOTTED.fullmatch(text):
+        day_first = not _YEAR_FIRST.match(text)
+    with suppress(ValueError, OverflowError):
+        # Two different defaults show whether the text leaves out the day, the month or the year.
+        one, other = (
+            parse(text, dayfirst=day_first, default=datetime.datetime(2000 + n, n, n), ignoretz=True).date()
+            for n in (1, 3)
+        )
+        # The parser falls back on the other order, which would hide a column that mixes the two.
+        first = re.match(r"(\d\d?)[/-]\d", text)
+        if one == other and (not first or int(first[1]) == (one.day if day_first else one.month)):
+            return one
+    return None

@@ -13,7 +13,8 @@ from vfoa_ros.core.geometry import CAMERA_UP, angle_deg, up_from_tilt
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.perception.skeleton import SkeletonStage, tracks_in_photo
+from vfoa_ros.perception.frame_stage import FrameStage
+from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.sources.opening import open_source
 
 pytestmark = pytest.mark.usefixtures("weights")
@@ -29,7 +30,7 @@ def placed(tracks):
 
 def run(path, scene=None, settings=DEFAULT, rows=slice(None)):
     scene = scene or Scene()
-    stage, source = SkeletonStage(scene, settings), open_source(str(path), scene)
+    stage, source = FrameStage(scene, settings), open_source(str(path), scene)
     try:
         return [stage.process(frame) for frame in itertools.islice(source, rows.start, rows.stop)]
     finally:
@@ -38,7 +39,7 @@ def run(path, scene=None, settings=DEFAULT, rows=slice(None)):
 
 def hold(frame, seconds, scene=None):
     """The last result of showing one frame at 10 Hz."""
-    stage = SkeletonStage(scene or Scene(), DEFAULT)
+    stage = FrameStage(scene or Scene(), DEFAULT)
     return [stage.process(replace(frame, stamp_ns=n * 10**8)) for n in range(round(10 * seconds))][
         -1
     ]
@@ -66,14 +67,13 @@ def test_father_and_daughter_are_steady_and_their_toys_are_nobody(data):
 
 
 def test_a_group_of_six_includes_the_one_seen_from_behind(data):
-    results = [placed(r) for r in run(data / "video/group_of_six.mp4", rows=slice(125))]
+    results = [placed(r) for r in run(data / "video/group_of_six.mp4", rows=slice(60))]
     assert len(Counter(name for people in results for name in people)) == 6
-    left_to_right = [
-        sorted(p, key=lambda n: p[n].person.position[0] / p[n].person.position[2])
-        for p in results[-30:]
-    ]
-    assert all(order == [f"person_{n}" for n in (1, 6, 2, 3, 4, 5)] for order in left_to_right)
-    assert results[-1]["person_6"].face is None
+    for people in results:
+        by_pixel = sorted(people, key=lambda name: people[name].person.pixel[0])
+        assert by_pixel == [f"person_{n}" for n in range(1, 7)]
+        assert people["person_2"].face is None
+        assert people["person_2"].head.crop.shape[2] == 3
 
 
 def test_a_title_card_shows_nobody(data):
@@ -103,7 +103,7 @@ def test_a_figure_seen_from_behind_at_a_targets_place_is_that_target(from_behind
 
 
 def test_a_covered_face_leaves_a_position_but_no_crop(data):
-    stage = SkeletonStage(Scene(), DEFAULT)
+    stage = FrameStage(Scene(), DEFAULT)
     frame, _ = render(data, PAIR, 0)
     u, v = CAMERA.project(PAIR["b"].position(0)).astype(int)
     for step in range(31):
@@ -141,7 +141,7 @@ def test_without_depth_a_childs_head_width_sets_the_distance(data):
 
 
 def test_distance_holds_when_depth_stops_or_shows_the_wall(data):
-    stage = SkeletonStage(Scene(), DEFAULT)
+    stage = FrameStage(Scene(), DEFAULT)
     frame, _ = render(data, {"a": replace(PAIR["a"], scale=0.75)}, 0)
     wall = Depth(np.full((54, 96), 3.0, np.float32), 1.0)
     depths = [frame.depth] * 15 + [wall] * 5 + [Depth(wall.values * np.nan, 1.0)] * 5 + [None] * 10
@@ -151,7 +151,7 @@ def test_distance_holds_when_depth_stops_or_shows_the_wall(data):
 
 
 def test_names_survive_other_image_sizes_gaps_and_stamps_that_go_back(data):
-    stage = SkeletonStage(Scene(), DEFAULT)
+    stage = FrameStage(Scene(), DEFAULT)
     frame, _ = render(data, PAIR, 0)
     for stamp_s, width in [
         (0, 960),
@@ -172,7 +172,7 @@ def test_names_survive_other_image_sizes_gaps_and_stamps_that_go_back(data):
 @pytest.mark.parametrize("size", [(1, 1), (2000, 3), (5, 900)])
 def test_degenerate_images_show_nobody(settings, size):
     frame = Frame(0, np.zeros((*size[::-1], 3), np.uint8), Camera.from_hfov(*size))
-    stage = SkeletonStage(Scene(), settings)
+    stage = FrameStage(Scene(), settings)
     assert not any(stage.process(replace(frame, stamp_ns=n * 10**8)).tracks for n in range(3))
     assert not tracks_in_photo(frame, settings).tracks
 
@@ -196,11 +196,11 @@ def test_a_mirrored_photo_gives_mirrored_people_largest_first(data):
     source.close()
     true = tracks_in_photo(frame, DEFAULT).tracks
     mirrored = tracks_in_photo(replace(frame, color=frame.color[:, ::-1]), DEFAULT).tracks
-    areas = [(t.face.box[2:] / t.face.focal_px).prod() for t in true]
-    assert len(true) == 5
+    areas = [(t.face.box[2:] / t.face.focal_px).prod() for t in true[:5]]
+    assert [t.face is None for t in true] == [False] * 5 + [True]
     assert areas == sorted(areas, reverse=True)
     body_errors = []
-    for a in (track.person for track in true):
+    for a in (track.person for track in true[:5]):
         b = min(
             (t.person for t in mirrored), key=lambda b: angle_deg(b.position * MIRROR, a.position)
         )

@@ -58,6 +58,28 @@ def cut_out(
     return np.asarray(picture)
 
 
+def cut_square(image: Image, centre: Array, scale: float, side: int, roll: float) -> Image:
+    """Like `cut_out`, through a window that is turned clockwise by `roll` radians."""
+    if not roll:
+        return cut_out(image, centre, scale, (side, side))
+    wide = side + 2 * math.ceil(side / 4)
+    turn = turning(roll)
+    offset = (wide - 1) / 2 - turn @ np.full(2, (side - 1) / 2)
+    picture = cv2.warpAffine(
+        cut_out(image, centre, scale, (wide, wide)),
+        np.column_stack([turn, offset]),
+        (side, side),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+    )
+    return np.asarray(picture)
+
+
+def turning(roll: float) -> Array:
+    """The matrix that turns an offset in the image clockwise."""
+    cos, sin = math.cos(roll), math.sin(roll)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
 def _span(start: float, length: float, limit: int, block: int) -> slice:
     """The whole blocks that samples from `start` on need, and at least one."""
     blocks = limit // block

@@ -57,7 +57,7 @@ def head_depth(frame: Frame, centre: Array, height_px: float) -> float | None:
 
 def metres_per_depth(frame: Frame, centre: Array, height_px: float) -> float:
     """The height that a face has at a depth of one metre, through the lens's distortion."""
-    if not any(frame.camera.distortion):
+    if not frame.camera.is_distorted:
         return height_px / frame.camera.fy
     top, bottom = frame.camera.unproject(centre + np.array([[0, -0.5], [0, 0.5]]) * height_px)
     return float(np.linalg.norm(bottom - top))

@@ -7,7 +7,7 @@ from vfoa_ros.core.geometry import CAMERA_UP, angle_deg, up_from_tilt
 from vfoa_ros.perception.body.blazepose import SHOULDERS, BodyPose
 from vfoa_ros.perception.body.facing import facing, shows_back, unflipped
 from vfoa_ros.perception.body.torso import Torso
-from vfoa_ros.perception.detection.face import Detection
+from vfoa_ros.perception.detection.face import FaceBox
 
 CAMERA = Camera.from_hfov(640, 480, 90)
 FRAME = Frame(0, np.zeros((480, 640, 3), np.uint8), CAMERA)
@@ -46,7 +46,7 @@ def test_depth_corrects_the_network():
 
 @pytest.mark.parametrize(("nose_u", "is_back"), [(0, False), (30, True)])
 def test_a_back_under_a_frontal_face_is_a_chest(nose_u, is_back):
-    face = Detection(np.zeros(2), np.array([80, 100]), np.full((5, 2), nose_u), 0.9)
+    face = FaceBox(np.zeros(2), np.array([80, 100]), np.full((5, 2), nose_u), 0.9)
     assert shows_back(unflipped(pose(170), face)) == is_back
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from vfoa_ros.perception.detection.carry import CarriedFace
-from vfoa_ros.perception.detection.face import Detection
+from vfoa_ros.perception.detection.face import FaceBox
 
 NOISE = np.random.default_rng(0).normal(size=(300, 400, 3))
 IMAGE = np.uint8(np.clip(128 + 1200 * cv2.GaussianBlur(NOISE, (0, 0), 8), 0, 255))
@@ -11,7 +11,7 @@ IMAGE = np.uint8(np.clip(128 + 1200 * cv2.GaussianBlur(NOISE, (0, 0), 8), 0, 255
 
 def face_at(u, v, height=100.0):
     centre = np.array([u, v], float)
-    return Detection(centre, np.array([0.8, 1]) * height, np.tile(centre, (5, 1)), 0.9)
+    return FaceBox(centre, np.array([0.8, 1]) * height, np.tile(centre, (5, 1)), 0.9)
 
 
 @pytest.mark.parametrize(

@@ -112,11 +112,11 @@ def test_stature_allows_for_the_cameras_tilt(data):
     assert last_names(rows) == {"child": "child", "therapist": "therapist"}
 
 
-def test_a_role_that_nobody_fits_is_reported_and_can_be_assigned(data, caplog):
+def test_a_role_that_nobody_fits_is_reported_and_can_be_assigned(data):
     running = stage({"child": {"near": (-1.4, 0, 1.8)}, "parent": {"wears": "pink"}})
     actors = {"child": PAIR["therapist"]}
     assert last_names(play(running, data, actors, 6, fps=2)) == {"person_1": "child"}
-    assert "people.child" in caplog.text
+    assert "people.child" in running.process(render(data, actors, 5.9)[0]).alerts[0]
     with pytest.raises(InputError, match="Nobody is"):
         running.swap("child", "parent")
     with pytest.raises(InputError, match="Did you mean 'child'"):

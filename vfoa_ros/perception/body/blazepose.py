@@ -10,7 +10,6 @@ from vfoa_ros.models.store import derived_model, weights_path
 from vfoa_ros.models.tflite_network import TfliteNetwork
 from vfoa_ros.models.tflite_pruning import pruned
 from vfoa_ros.perception.pixels import Image, cut_out
-from vfoa_ros.perception.positions import ADULT_FACE_HEIGHT_M
 
 NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
 """Indices of keypoints; the person's left comes first."""
@@ -42,16 +41,6 @@ class BodyPose:
     def head(self) -> Array:
         """The pixel at which the centre of a face's box would be."""
         return np.asarray(self.keypoints[[NOSE, *EARS], :2].mean(axis=0))
-
-    @property
-    def face_height_px(self) -> float:
-        """What an adult with this torso would have."""
-        torso = [*EARS, *SHOULDERS, *HIPS]
-        pixels, metres = (
-            np.linalg.norm(points[torso, :2].std(axis=0))
-            for points in (self.keypoints, self.skeleton)
-        )
-        return float(ADULT_FACE_HEIGHT_M * pixels / max(metres, 0.05))
 
 
 class BlazePose:

@@ -5,7 +5,7 @@ import numpy as np
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, camera_from_ray, cross, unit
 from vfoa_ros.perception.body.blazepose import OTHER_SIDE, SHOULDERS, BodyPose
-from vfoa_ros.perception.detection.face import Detection
+from vfoa_ros.perception.detection.face import FaceBox
 from vfoa_ros.perception.positions import depth_at
 
 # The less sure the network is of a person, the nearer its head must be to the known one.
@@ -25,7 +25,7 @@ def is_pose_of(pose: BodyPose, head: Array, face_height_px: float) -> bool:
     return bool(offset < np.interp(pose.score, _SCORES, _MAX_HEAD_OFFSETS_FACES, left=0))
 
 
-def unflipped(pose: BodyPose, face: Detection | None) -> BodyPose:
+def unflipped(pose: BodyPose, face: FaceBox | None) -> BodyPose:
     """A hood or long hair can make a chest look like a back, but no neck turns that far."""
     if face is None or abs(face.nose_offset) > _FRONTAL_NOSE_OFFSET or not shows_back(pose):
         return pose

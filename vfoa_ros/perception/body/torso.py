@@ -6,7 +6,6 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
 from vfoa_ros.perception.body.blazepose import BodyPose
-from vfoa_ros.perception.body.facing import shows_back
 
 _LIFETIME_S = 4.0
 _FLIP_DEG = 100
@@ -18,26 +17,21 @@ class Torso:
         self.tried_s = -math.inf
         self.found_s = -math.inf
         self.tries = 0
-        self.misses = 0
-        """Tries in a row that found nobody."""
         self._direction: Vector | None = None
         self._doubted: Vector | None = None
         self._from_head: Array | None = None
-        self._back_turned = False
 
     @property
     def is_in_doubt(self) -> bool:
         return self._doubted is not None
 
     def note_try(self, now_s: float) -> None:
-        """Counts as a miss until `update` follows."""
         self.tried_s = now_s
         self.tries += 1
-        self.misses += 1
 
     def update(self, now_s: float, pose: BodyPose, direction: Vector, head: Array) -> None:
         known = self.direction(now_s)
-        self.found_s, self.misses = now_s, 0
+        self.found_s = now_s
         doubted, self._doubted = self._doubted, None
         if known is not None and angle_deg(known, direction) < _FLIP_DEG:
             direction = unit(known + _NEW_SHARE * (direction - known))
@@ -47,7 +41,6 @@ class Torso:
             return
         self._direction = direction
         self._from_head = pose.keypoints - np.append(head, 0)
-        self._back_turned = shows_back(pose)
 
     def direction(self, now_s: float) -> Vector | None:
         return self._direction if self._is_fresh(now_s) else None
@@ -57,9 +50,6 @@ class Torso:
         if self._from_head is None or not self._is_fresh(now_s):
             return None
         return np.asarray(self._from_head + np.append(head, 0))
-
-    def is_back_turned(self, now_s: float) -> bool:
-        return self._back_turned and self._is_fresh(now_s)
 
     def _is_fresh(self, now_s: float) -> bool:
         return now_s - self.found_s <= _LIFETIME_S

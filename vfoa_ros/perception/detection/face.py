@@ -1,13 +1,12 @@
 """A face in an image, and what every face detector offers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.perception.pixels import Image
+from vfoa_ros.perception.pixels import Image, turning
 
 # The columns of a detector's candidates. Positions count from the picture's top left corner.
 CENTRE, SIZE, SCORE, LANDMARKS = slice(0, 2), slice(2, 4), 4, slice(5, 15)
@@ -15,12 +14,18 @@ COLUMNS = 15
 MIN_CANDIDATE_SCORE = 0.25
 _SAME_FACE_OVERLAP = 0.6
 
-Place = tuple[Array, float]
-"""Where a face is or would be: its centre and its height, in pixels."""
+
+class Place(NamedTuple):
+    """Where a face is or would be, in pixels."""
+
+    centre: Array
+    height: float
+    roll: float = 0.0
+    """Clockwise radians."""
 
 
 @dataclass(frozen=True, eq=False)
-class Detection:
+class FaceBox:
     """In the image's pixels."""
 
     centre: Array
@@ -29,6 +34,8 @@ class Detection:
     landmarks: Array
     """(5, 2): eyes, nose tip, mouth corners; image left first in each pair."""
     score: float
+    roll: float = 0.0
+    """Of the window in which it was found. `size` and the landmarks' order refer to that."""
 
     @property
     def height(self) -> float:
@@ -36,7 +43,7 @@ class Detection:
 
     @property
     def place(self) -> Place:
-        return self.centre, self.height
+        return Place(self.centre, self.height, self.roll)
 
     @property
     def eyes(self) -> Array:
@@ -45,7 +52,7 @@ class Detection:
     @property
     def nose_offset(self) -> float:
         """In face heights toward image right: 0 when frontal, about 0.3 in profile."""
-        return float(self.landmarks[2, 0] - self.centre[0]) / self.height
+        return float((self.landmarks[2] - self.centre) @ turning(self.roll)[:, 0]) / self.height
 
 
 class FaceNetwork(Protocol):
@@ -66,21 +73,11 @@ class FaceNetwork(Protocol):
         """For each of the BGR pictures (n, height, width, 3), overlapping rows of COLUMNS."""
 
 
-def is_same_face(a: Detection, b: Detection) -> bool:
-    return bool(_overlap(a.centre, a.size, b.centre, b.size) > _SAME_FACE_OVERLAP)
+def is_same_face(a: FaceBox, b: FaceBox) -> bool:
+    return bool(overlap(a.centre, a.size, b.centre, b.size) > _SAME_FACE_OVERLAP)
 
 
-def is_held(place: Place, people: Iterable[Place], max_size_ratio: float) -> bool:
-    """Whether something is smaller than a person's face, and within their reach."""
-    centre, height = place
-    for their_centre, their_height in people:
-        sideways, down = (centre - their_centre) / their_height
-        if height < max_size_ratio * their_height and abs(sideways) < 2.5 and -0.7 < down < 5:
-            return True
-    return False
-
-
-def _overlap(centre: Array, size: Array, centres: Array, sizes: Array) -> Array:
+def overlap(centre: Array, size: Array, centres: Array, sizes: Array) -> Array:
     """The share of the smaller box that one box has in common with each of several."""
     common = np.minimum((size + sizes) / 2 - np.abs(centre - centres), np.minimum(size, sizes))
     common = np.maximum(common, 0)
@@ -93,8 +90,8 @@ def merged(candidates: Array) -> list[Array]:
     faces = []
     while len(candidates):
         best = candidates[candidates[:, SCORE].argmax()]
-        overlap = _overlap(best[CENTRE], best[SIZE], candidates[:, CENTRE], candidates[:, SIZE])
-        same = overlap > _SAME_FACE_OVERLAP
+        shared = overlap(best[CENTRE], best[SIZE], candidates[:, CENTRE], candidates[:, SIZE])
+        same = shared > _SAME_FACE_OVERLAP
         weights = same * ((candidates[:, SCORE] - MIN_CANDIDATE_SCORE) ** 2 + 1e-9)
         face = weights @ candidates / weights.sum()
         face[SCORE] = best[SCORE]

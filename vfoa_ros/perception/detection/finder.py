@@ -1,7 +1,8 @@
 """Finding faces in two steps: a coarse sweep proposes places, and a close look measures them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -16,15 +17,14 @@ from vfoa_ros.perception.detection.face import (
     LANDMARKS,
     SCORE,
     SIZE,
-    Detection,
+    FaceBox,
     FaceNetwork,
     Place,
-    is_held,
     is_same_face,
     merged,
 )
 from vfoa_ros.perception.detection.yunet import YuNet
-from vfoa_ros.perception.pixels import Image, cut_out, grid, is_inside
+from vfoa_ros.perception.pixels import Image, cut_out, cut_square, grid, is_inside, turning
 
 # A window fits a face that is off its centre, or off its size, by less than this share.
 _FIT = 0.15
@@ -33,7 +33,11 @@ _MIN_PROPOSAL_SCORE = 0.4
 _MIN_FACE_PX = 12
 _STEADYING_ROUNDS = 3
 _SHIFTS = grid(2, 2) * 0.18
-_TOY_SIZE_RATIO = 0.65
+# The networks score a face about as high up to 30° of roll, and their landmarks stay level.
+_ROLL_STEP = math.radians(30)
+_ROLL_STEPS = 12
+# What a turned window must score above an upright one.
+_UPRIGHT_BONUS = 0.04
 _MIRRORED_COLUMNS = [0, 1, 2, 3, 4, 7, 8, 5, 6, 9, 10, 13, 14, 11, 12]
 _X_COLUMNS = [0, 5, 7, 9, 11, 13]
 
@@ -44,22 +48,24 @@ class FaceFinder:
             BlazeFace() if BLAZEFACE in required_models(settings) else YuNet(settings.provider)
         )
 
-    def sweep(self, image: Image, longer_side_px: int) -> list[Detection]:
+    def sweep(self, image: Image, longer_side_px: int) -> list[FaceBox]:
         """Likely faces, best first, in the image shrunk to this size."""
         extent = np.array(image.shape[1::-1])
         scale = extent.max() / longer_side_px
         width, height = np.ceil(extent / scale - 1e-6).astype(int).tolist()
         centre = (extent - 1) / 2
         picture = cut_out(image, centre, scale, (width, height))
-        corner = centre - scale * np.array([width, height]) / 2
+        middle = np.array([width, height]) / 2
         rows = merged(self.network.candidates(picture[None])[0])[:MAX_PEOPLE_AT_ONCE]
-        return [_in_image(row, corner, scale) for row in rows if row[SCORE] >= _MIN_PROPOSAL_SCORE]
+        likely = (row for row in rows if row[SCORE] >= _MIN_PROPOSAL_SCORE)
+        return [_in_image(row, middle, centre, scale) for row in likely]
 
-    def follow(self, image: Image, places: Sequence[Place]) -> list[Detection | None]:
+    def follow(self, image: Image, places: Sequence[Place]) -> list[FaceBox | None]:
         """The face at or near each place. Most take one look; a sudden move takes more."""
         faces = self.look_at(image, places)
         missed = [index for index, face in enumerate(faces) if face is None]
-        wide = self.look_at(image, [(places[i][0], places[i][1] * _WIDE_LOOK) for i in missed])
+        wider = [places[i]._replace(height=places[i].height * _WIDE_LOOK) for i in missed]
+        wide = self.look_at(image, wider)
         rough = {index: face for index, face in zip(missed, wide, strict=True) if face}
         rough |= {
             i: face
@@ -71,32 +77,55 @@ class FaceFinder:
             faces[index] = face or rough[index]
         return faces
 
-    def look_at(self, image: Image, places: Sequence[Place]) -> list[Detection | None]:
+    def look_at(
+        self, image: Image, places: Sequence[Place], mirror: bool = True
+    ) -> list[FaceBox | None]:
         """The face at each place.
 
-        Each window is also read in its mirror image. The mean of the two jitters less, and has no
-        bias to the left or the right.
+        With `mirror`, each window is also read in its mirror image. The mean of the two jitters
+        less, and has no bias to the left or the right.
         """
         if not places:
             return []
         side = self.network.window_px
-        scales = [height * self.network.window_faces / side for _, height in places]
-        windows = np.empty((len(places), 2, side, side, 3), np.uint8)
-        for pair, (centre, _), scale in zip(windows, places, scales, strict=True):
-            pair[0] = cut_out(image, centre, scale, (side, side))
-            pair[1] = cv2.flip(pair[0], 1)
-        candidates = self.network.candidates(windows.reshape(-1, side, side, 3))
-        faces: list[Detection | None] = []
-        for index, ((centre, _), scale) in enumerate(zip(places, scales, strict=True)):
-            mirrored = candidates[2 * index + 1][:, _MIRRORED_COLUMNS]
-            mirrored[:, _X_COLUMNS] = side - mirrored[:, _X_COLUMNS]
-            row = self._central(np.concatenate([candidates[2 * index], mirrored]))
-            face = None if row is None else _in_image(row, centre - scale * side / 2, scale)
+        scales = [place.height * self.network.window_faces / side for place in places]
+        windows = [
+            cut_square(image, place.centre, scale, side, place.roll)
+            for place, scale in zip(places, scales, strict=True)
+        ]
+        flipped = [cv2.flip(window, 1) for window in windows] if mirror else []
+        candidates = self.network.candidates(np.stack(windows + flipped))
+        faces: list[FaceBox | None] = []
+        for index, (place, scale) in enumerate(zip(places, scales, strict=True)):
+            rows = candidates[index]
+            if mirror:
+                mirrored = candidates[len(places) + index][:, _MIRRORED_COLUMNS]
+                mirrored[:, _X_COLUMNS] = side - mirrored[:, _X_COLUMNS]
+                rows = np.concatenate([rows, mirrored])
+            face = None
+            if (row := self._central(rows)) is not None:
+                face = _in_image(row, np.full(2, side / 2), place.centre, scale, place.roll)
             is_usable = face and face.height >= _MIN_FACE_PX and is_inside(face.centre, image)
             faces.append(face if is_usable else None)
         return faces
 
-    def confirm(self, image: Image, proposals: Sequence[Detection]) -> list[Detection]:
+    def at_best_roll(
+        self, image: Image, place: Place, face: FaceBox | None, reach: int = _ROLL_STEPS // 2
+    ) -> FaceBox | None:
+        """`face`, or a better one in a window that is turned by up to `reach` steps."""
+        now = round(place.roll / _ROLL_STEP)
+        steps = {(now + step) % _ROLL_STEPS for step in range(-reach, reach + 1)}
+        rolls = [math.remainder(s * _ROLL_STEP, math.tau) for s in steps - {now % _ROLL_STEPS}]
+        looks = self.look_at(image, [place._replace(roll=roll) for roll in rolls], mirror=False)
+        # The best of many turned windows is often fair by chance, so it must be nearly clear.
+        least = self.network.clear_score - _UPRIGHT_BONUS
+        fair = (look for look in looks if look and (look.score >= least or not look.roll))
+        best = max(fair, key=_merit, default=None)
+        if best is None or (face and _merit(face) >= _merit(best)):
+            return face
+        return self.look_at(image, [best.place])[0] or face
+
+    def confirm(self, image: Image, proposals: Sequence[FaceBox]) -> list[FaceBox]:
         """The proposals that are surely faces. Looking again forgets where the sweep's grid lay."""
         faces = list(proposals)
         for _ in range(2):
@@ -104,23 +133,18 @@ class FaceFinder:
             faces = distinct([face for face in found if face])
         return [face for face in faces if face.score >= self.network.sure_score]
 
-    def steadied(self, image: Image, face: Detection) -> Detection:
+    def steadied(self, image: Image, face: FaceBox) -> FaceBox:
         """The face, measured with care: the mean of shifted looks is free of the network's grid."""
         for _ in range(_STEADYING_ROUNDS):
-            places = [(face.centre + shift * face.height, face.height) for shift in _SHIFTS]
+            places = [face.place._replace(centre=face.centre + s * face.height) for s in _SHIFTS]
             if looks := [look for look in self.look_at(image, places) if look]:
-                face = Detection(
-                    np.mean([look.centre for look in looks], axis=0),
-                    np.mean([look.size for look in looks], axis=0),
-                    np.mean([look.landmarks for look in looks], axis=0),
-                    face.score,
+                face = replace(
+                    face,
+                    centre=np.mean([look.centre for look in looks], axis=0),
+                    size=np.mean([look.size for look in looks], axis=0),
+                    landmarks=np.mean([look.landmarks for look in looks], axis=0),
                 )
         return face
-
-    def is_person(self, face: Detection, others: Iterable[Detection]) -> bool:
-        """Whether a face that nobody was known to have belongs to a person."""
-        may_be_toy = is_held(face.place, (other.place for other in others), _TOY_SIZE_RATIO)
-        return face.score >= (self.network.clear_score if may_be_toy else self.network.sure_score)
 
     def _central(self, candidates: Array) -> Array | None:
         side = self.network.window_px
@@ -130,10 +154,10 @@ class FaceFinder:
 
 def misfit(place: Place, centre: Array, height: float) -> float:
     """How far a face is from a place in position or size, as a share of its height."""
-    return max(math.dist(place[0], centre), abs(place[1] - height)) / height
+    return max(math.dist(place.centre, centre), abs(place.height - height)) / height
 
 
-def distinct(faces: Sequence[Detection], known: Sequence[Detection] = ()) -> list[Detection]:
+def distinct(faces: Sequence[FaceBox], known: Sequence[FaceBox] = ()) -> list[FaceBox]:
     """The best of each group that shows one face, leaving out those already known."""
     kept = list(known)
     for face in sorted(faces, key=lambda face: -face.score):
@@ -142,6 +166,12 @@ def distinct(faces: Sequence[Detection], known: Sequence[Detection] = ()) -> lis
     return kept[len(known) :]
 
 
-def _in_image(row: Array, corner: Array, scale: float) -> Detection:
-    landmarks = corner + scale * row[LANDMARKS].reshape(5, 2)
-    return Detection(corner + scale * row[CENTRE], scale * row[SIZE], landmarks, float(row[SCORE]))
+def _merit(face: FaceBox) -> float:
+    return face.score + _UPRIGHT_BONUS * math.cos(face.roll) + _UPRIGHT_BONUS * (not face.roll)
+
+
+def _in_image(row: Array, middle: Array, centre: Array, scale: float, roll: float = 0) -> FaceBox:
+    """A candidate of a picture whose `middle` shows the image's `centre`."""
+    points = np.vstack([row[CENTRE], row[LANDMARKS].reshape(5, 2)])
+    points = centre + scale * (points - middle) @ turning(roll).T
+    return FaceBox(points[0], scale * row[SIZE], points[1:], float(row[SCORE]), roll)

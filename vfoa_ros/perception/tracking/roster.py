@@ -1,67 +1,71 @@
 """Everyone who is or was in the room, and the name that each one goes by."""
 
-import itertools
-import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.perception.tracking import reidentification as recall
-from vfoa_ros.perception.tracking import roles
-from vfoa_ros.perception.tracking.association import cheapest_pairs
-from vfoa_ros.perception.tracking.clothing import difference
-from vfoa_ros.perception.tracking.detection import Sighting
-from vfoa_ros.perception.tracking.track import Subject
+from vfoa_ros.perception.assignment import best_pairs
+from vfoa_ros.perception.tracking.identity import Identity
+from vfoa_ros.perception.tracking.light import RoomLight
+from vfoa_ros.perception.tracking.likelihood import HeadState, appearance_log_odds
+from vfoa_ros.perception.tracking.reidentification import KNOWN_S, return_log_odds, undo_mix_ups
+from vfoa_ros.perception.tracking.roles import assign_roles, in_boxes
+from vfoa_ros.perception.tracking.track import Track
 
-logger = logging.getLogger(__name__)
-
-_MAX_NAMING_DELAY_S = recall.SETTLED_S + 0.1
-_FORGET_UNNAMED_S = 0.35
+# Whoever keeps to one spot for this long is not passing by.
+_SETTLED_S = 0.5
 # After this, a visitor's number stands even if they resemble an earlier visitor.
 _RENUMBER_S = 5.0
-_MEETING_FACES = 2.0
-_MIX_UP_S = 3.0
-_WARN_AFTER_S = 5.0
+_DOUBT_S = 5.0
+# A return is doubtful if someone else's log odds come this close.
+_RIVAL_LOG_ODDS = 1.5
+_UNFILLED_S = 5.0
 
 
 class Roster:
-    def __init__(self, scene: Scene) -> None:
-        self.subjects: list[Subject] = []
+    def __init__(self, scene: Scene, light: RoomLight) -> None:
+        self.identities: list[Identity] = []
         self.visitors = 0
         """How many numbers have been handed out."""
-        self._roles = scene.people
+        self.alerts: list[str] = []
+        self._roles, self._light = scene.people, light
         self._reserved = {name.casefold() for name in (*scene.people, *scene.targets)}
-        self._met_s: dict[tuple[Subject, Subject], float] = {}
-        self._warned: set[str] = set()
-
-    @property
-    def present(self) -> list[Subject]:
-        return [subject for subject in self.subjects if subject.sighting]
+        self.boxes_due = {name: spec for name, spec in scene.people.items() if spec.box}
+        """The roles whose box has not yet been applied at its time."""
+        self._is_first = True
 
     @property
     def is_short(self) -> bool:
         """Whether someone from the scene, or else everyone, is missing."""
-        names = {subject.name for subject in self.present}
+        names = {identity.name for identity in self.identities if identity.is_present}
         return not (names and names.issuperset(self._roles))
 
-    def admit(self, sighting: Sighting, now_s: float) -> Subject:
-        subject = Subject(sighting.centre, sighting.height, now_s, now_s)
-        self.subjects.append(subject)
-        return subject
-
-    def name_everyone(self, now_s: float, up: Vector, is_first_frame: bool) -> None:
-        self._undo_mix_ups(now_s)
-        self._recall(now_s)
-        self._cast(up, is_first_frame)
-        for subject in sorted(self.present, key=lambda subject: subject.centre[0]):
-            if subject.name is None and self._is_visitor(subject, is_first_frame):
-                subject.identity.name = self._next_visitor_name()
-        self._forget(now_s)
+    def update(self, tracks: Sequence[Track], now_s: float, up: Vector) -> None:
+        """Name the confirmed tracks."""
+        self.alerts = []
+        self._give(undo_mix_ups(self.identities, tracks, now_s))
+        self._reidentify(tracks, now_s)
+        self._apply_boxes(tracks, now_s)
+        self._assign_roles(tracks, up)
+        for track in sorted(tracks, key=lambda track: track.last.centre[0]):
+            if self._holder(track) is None and self._is_visitor(track):
+                self.identities.append(Identity(self._next_visitor_name(), track.last, track))
+        for identity in self.identities:
+            is_doubted = now_s - identity.doubted_s < _DOUBT_S
+            if identity.track and identity.is_present:
+                identity.learn(identity.track, is_trusted=not is_doubted)
+            if is_doubted:
+                self.alerts.append(
+                    f"'{identity.name}' came back, but may be someone else: their clothes did not "
+                    "tell. Check the picture, and swap the names if they are wrong."
+                )
+        self._forget()
+        self._is_first = False
 
     def swap(self, name_a: str, name_b: str) -> None:
-        holders = {subject.name: subject for subject in self.subjects if subject.name}
+        holders = {identity.name: identity for identity in self.identities}
         names = list(dict.fromkeys([*self._roles, *holders]))
         for name in (name_a, name_b):
             if name not in names:
@@ -73,86 +77,107 @@ class Roster:
             )
         for old, new in ((name_a, name_b), (name_b, name_a)):
             if old in holders:
-                holders[old].identity.name = new
+                holders[old].name = new
 
-    def _undo_mix_ups(self, now_s: float) -> None:
-        """Two people who met may have left with each other's names; their clothes tell."""
-        for a, b in itertools.combinations(self.present, 2):
-            if a.faces_from(b.centre, now_s) < _MEETING_FACES:
-                self._met_s[a, b] = now_s
-        self._met_s = {pair: at for pair, at in self._met_s.items() if now_s - at < _MIX_UP_S}
-        for a, b in self._met_s:
-            if a in self.subjects and b in self.subjects and recall.are_mixed_up(a, b):
-                a.identity, b.identity = b.identity, a.identity
-
-    def _recall(self, now_s: float) -> None:
-        covered = [s for s in self.present if s.name and recall.may_be_carried_off(s, now_s)]
-        missing = self._absent() + covered
-        missing_roles = [subject for subject in missing if subject.name in self._roles]
-        newcomers = [
-            subject
-            for subject in self.present
-            if subject.name not in self._roles and subject not in covered
-            if subject.shows_face or subject.belief >= 1
-        ]
-        returns = cheapest_pairs(
-            (cost, newcomer, earlier)
-            for newcomer in newcomers
-            for earlier in recall.lookalikes(
-                newcomer, missing if now_s - newcomer.born_s < _RENUMBER_S else missing_roles
+    def move(self, moved: Callable[[HeadState], HeadState]) -> None:
+        """Follow a change of the camera."""
+        for identity in self.identities:
+            identity.last, identity.seat = (
+                moved(identity.last),
+                identity.seat and moved(identity.seat),
             )
-            if (cost := recall.return_cost(newcomer, earlier, now_s)) is not None
-        )
-        for newcomer, earlier in returns.items():
-            newcomer.take_over(earlier, now_s)
-            self.subjects.remove(earlier)
 
-    def _cast(self, up: Vector, is_first_frame: bool) -> None:
-        holders = {subject.name: subject for subject in self.subjects}
+    def _holder(self, track: Track) -> Identity | None:
+        return next((identity for identity in self.identities if identity.track is track), None)
+
+    def _has_role(self, track: Track) -> bool:
+        return (holder := self._holder(track)) is not None and holder.name in self._roles
+
+    def _missing(self) -> list[Identity]:
+        return [identity for identity in self.identities if not identity.is_present]
+
+    def _give(self, tracks: dict[Identity, Track], were_the_same: bool = False) -> None:
+        """Move names to other tracks. A visitor who was only someone else misnamed is dropped."""
+        for track in tracks.values():
+            if (holder := self._holder(track)) and holder not in tracks:
+                holder.track = None
+                if holder.name not in self._roles and (were_the_same or holder.watched_s < KNOWN_S):
+                    self.identities.remove(holder)
+        for identity, track in tracks.items():
+            identity.track = track
+
+    def _reidentify(self, tracks: Sequence[Track], now_s: float) -> None:
+        def log_odds(identity: Identity, track: Track) -> float:
+            is_too_late = identity.name not in self._roles and track.age_s >= _RENUMBER_S
+            return 0.0 if is_too_late else return_log_odds(identity, track, self._light.lost_s)
+
+        missing = self._missing()
+        returns = best_pairs(missing, [t for t in tracks if not self._has_role(t)], log_odds)
+        for identity, track in returns.items():
+            rival = max((log_odds(o, track) for o in missing if o is not identity), default=0)
+            is_close = rival > max(log_odds(identity, track) - _RIVAL_LOG_ODDS, 0)
+            if is_close or appearance_log_odds(identity.appearance, track.appearance) <= 0:
+                identity.doubted_s = now_s
+        self._give(returns, were_the_same=True)
+
+    def _apply_boxes(self, tracks: Sequence[Track], now_s: float) -> None:
+        """At its time, a box overrules whatever was believed."""
+        due = {name: spec for name, spec in self.boxes_due.items() if spec.at_s <= now_s}
+        for name, track in in_boxes(due, tracks).items():
+            del self.boxes_due[name]
+            if (holder := self._holder(track)) is None:
+                self._name(track, name)
+            elif holder.name != name:
+                self.swap(holder.name, name)
+        for name, spec in due.items():
+            if now_s - spec.at_s > _SETTLED_S:
+                self.boxes_due.pop(name, None)
+
+    def _assign_roles(self, tracks: Sequence[Track], up: Vector) -> None:
+        holders = {identity.name: identity for identity in self.identities}
         # A worn colour names someone at any time; the other cues only at the start.
         open_roles = {
             name: spec
             for name, spec in self._roles.items()
-            if name not in holders or (spec.wears and holders[name].sighting is None)
+            if name not in holders or (spec.wears and not holders[name].is_present)
         }
-        candidates = [
-            subject
-            for subject in self.present
-            if subject.name not in self._roles
-            and (is_first_frame or (subject.belief >= 1 and subject.staying_s >= recall.SETTLED_S))
-        ]
-        if not (open_roles and candidates):
+        if not open_roles:
             return
-        cast_already = [subject for subject in self.present if subject.name in self._roles]
-        chosen = roles.assign_roles(open_roles, candidates, cast_already, up)
-        for name, subject in chosen.items():
-            if name in holders:
-                if holders[name].proven_s >= subject.born_s:
-                    continue
-                self.subjects.remove(holders[name])
-            subject.identity.name = name
-        self._warn([name for name in open_roles if name not in {*holders, *chosen}], candidates)
+        cast = [track for track in tracks if self._has_role(track)]
+        candidates = [
+            track
+            for track in tracks
+            if track not in cast and (self._is_first or track.staying_s >= _SETTLED_S)
+        ]
+        chosen = assign_roles(open_roles, candidates, cast, up)
+        for name, track in chosen.items():
+            if name not in holders or holders[name].last.time_s < track.first.time_s:
+                self._name(track, name)
+        waiting = (t for t in candidates if t.staying_s > _UNFILLED_S and not self._has_role(t))
+        if any(waiting):
+            self.alerts += [
+                f"Nobody fits the scene's description of '{name}', but someone without a role is "
+                f"in view. If that is them, correct 'people.{name}' in the scene file, or swap "
+                "the two names."
+                for name in open_roles
+                if name not in {*holders, *chosen, *self.boxes_due}
+            ]
 
-    def _warn(self, unfilled: Sequence[str], candidates: Sequence[Subject]) -> None:
-        for name, subject in itertools.product(unfilled, candidates):
-            is_waiting = subject.name not in self._roles and subject.staying_s > _WARN_AFTER_S
-            if is_waiting and name not in self._warned:
-                self._warned.add(name)
-                logger.warning(
-                    "Nobody fits the scene's description of '%s', but %s is in view. If that is "
-                    "them, correct 'people.%s' in the scene file, or swap the two names.",
-                    *(name, subject.name, name),
-                )
+    def _name(self, track: Track, name: str) -> None:
+        self.identities = [identity for identity in self.identities if identity.name != name]
+        if holder := self._holder(track):
+            holder.name = name
+        else:
+            self.identities.append(Identity(name, track.last, track))
 
-    def _is_visitor(self, subject: Subject, is_first_frame: bool) -> bool:
+    def _is_visitor(self, track: Track) -> bool:
         """Whether to stop waiting for a better name than a number."""
-        if subject.belief < 1 and not is_first_frame:
-            return False
-        unlike = (difference(subject.clothing, other.identity.clothing) for other in self._absent())
-        is_role_open = not is_first_frame and self._roles.keys() - {s.name for s in self.subjects}
-        if is_role_open or any((value or 0) < recall.MAX_DIFFERENCE for value in unlike):
-            return subject.seen_s - subject.born_s >= _MAX_NAMING_DELAY_S
-        return True
+        is_role_open = self._roles.keys() - {identity.name for identity in self.identities}
+        may_get_name = (is_role_open and not self._is_first) or any(
+            appearance_log_odds(identity.appearance, track.appearance) >= 0
+            for identity in self._missing()
+        )
+        return not may_get_name or track.age_s > _SETTLED_S + 0.1
 
     def _next_visitor_name(self) -> str:
         while True:
@@ -160,15 +185,7 @@ class Roster:
             if (name := f"person_{self.visitors}") not in self._reserved:
                 return name
 
-    def _absent(self) -> list[Subject]:
-        return [subject for subject in self.subjects if subject.name and not subject.sighting]
-
-    def _forget(self, now_s: float) -> None:
-        gone = [subject for subject in self._absent() if subject.name not in self._roles]
-        gone.sort(key=lambda subject: -subject.seen_s)
-        self.subjects = [
-            subject
-            for subject in self.subjects
-            if (subject.name or now_s - subject.seen_s < _FORGET_UNNAMED_S)
-            and subject not in gone[MAX_PEOPLE_AT_ONCE:]
-        ]
+    def _forget(self) -> None:
+        gone = [identity for identity in self._missing() if identity.name not in self._roles]
+        for identity in sorted(gone, key=lambda gone: -gone.last.time_s)[MAX_PEOPLE_AT_ONCE:]:
+            self.identities.remove(identity)

@@ -31,13 +31,15 @@ _NAMED_COLORS: dict[Color, tuple[int, int, float]] = {
 _MIN_VALUE = 0.2
 
 
-def outfit(collar: Image, chest: Image) -> Array:
-    """The share of BGR samples (n, 3) in each of BINS. Collars tell two dark tops apart."""
-    return np.concatenate([_histogram(collar), _histogram(chest)]) / 2
+def outfit(collar: Image, chest: Image, light: Array | float = 1.0) -> Array:
+    """The share of BGR samples (n, 3) in each of BINS. Collars tell two dark tops apart.
+
+    `light` is the gain of each channel that the room's light has had since the start.
+    """
+    return np.concatenate([_histogram(collar / light), _histogram(chest / light)]) / 2
 
 
-def _histogram(colors: Image) -> Array:
-    bgr = colors.astype(np.float64)
+def _histogram(bgr: Array) -> Array:
     total = bgr.sum(axis=1, keepdims=True) + _DARK_LEVEL
     light = _soft_bins(np.log(total), _BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD)
     chroma = (bgr @ _OPPONENT_AXES / total).T[..., None]

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from vfoa_ros.perception.tracking.clothing import difference, outfit, share_of
-from vfoa_ros.perception.tracking.reidentification import MAX_DIFFERENCE
+from vfoa_ros.perception.detection.clothing import difference, outfit, share_of
 
 CLOTH = {
     "red": (40, 35, 190),
@@ -36,4 +35,4 @@ def test_dimmer_light_matters_less_than_other_clothes(name):
     own = dressed(cloth(CLOTH[name]))
     assert difference(own, dressed(cloth(CLOTH[name], light=0.8))) < 0.22
     others = [dressed(cloth(bgr)) for other, bgr in CLOTH.items() if other != name]
-    assert min(difference(own, other) for other in others) > MAX_DIFFERENCE
+    assert min(difference(own, other) for other in others) > 0.5

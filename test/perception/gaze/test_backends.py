@@ -84,7 +84,8 @@ def test_a_face_back_end_is_used_in_profile_and_turned_by_the_ray(data, tmp_path
 def test_live_a_face_back_end_starts_from_the_head(data, tmp_path):
     stage = GazeStage(settings("l2cs", save_binned(tmp_path / "net.onnx", 45, 45)), live=True)
     person = stage.process(Tracks(FRAME_NS, (posed_track_of(data / EYES_LEFT),))).people[0]
-    np.testing.assert_array_equal(person.gaze, person.head)
+    assert person.eye_weight == 0
+    assert angle_deg(person.gaze, person.head) < 5
 
 
 def test_a_network_that_answers_nan_gives_way_to_the_head(data, tmp_path):
@@ -92,7 +93,8 @@ def test_a_network_that_answers_nan_gives_way_to_the_head(data, tmp_path):
         settings("gazenet", save_head_echo(tmp_path / "n.onnx", np.full((2, 2), np.nan)))
     )
     person = stage.process(Tracks(0, (posed_track_of(data / EYES_LEFT),))).people[0]
-    np.testing.assert_array_equal(person.gaze, person.head)
+    assert person.eye_weight == 0
+    assert angle_deg(person.gaze, person.head) < 5
 
 
 @pytest.mark.parametrize("channels", [1, 3])

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import cv2
@@ -14,11 +15,14 @@ from support.portraits import (
     with_crop,
 )
 
-from vfoa_ros.core.geometry import angle_deg
-from vfoa_ros.core.records import Person
+from vfoa_ros.core.geometry import angle_deg, up_from_tilt
+from vfoa_ros.core.records import Person, Target
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
+from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
+from vfoa_ros.perception.photo import tracks_in_photo
+from vfoa_ros.sources.photo import read_photo
 
 
 @pytest.fixture
@@ -36,30 +40,70 @@ def covered(track, cover, sides=(0, 1)):
     for eye in eyes[list(sides)]:
         u, v = centre = np.rint(eye).astype(int).tolist()
         color = (25, 25, 25) if cover == "sunglasses" else crop[v + round(gap / 2), u].tolist()
-        size = (0.3, 0.17) if cover == "lids" else (0.45, 0.3)
-        cv2.ellipse(crop, centre, np.int32(gap * np.array(size)), 0, 0, 360, color, -1)
-        if cover == "lids":
-            lashes = np.int32([0.22 * gap, 0.05 * gap])
-            cv2.ellipse(crop, centre, lashes, 0, 0, 180, (40, 40, 50), 1, cv2.LINE_AA)
+        cv2.ellipse(crop, centre, np.int32(gap * np.array([0.45, 0.3])), 0, 0, 360, color, -1)
     return with_crop(track, crop)
 
 
 @pytest.mark.parametrize(
-    ("cover", "sides"), [("lids", (0, 1)), ("hand", (0, 1)), ("hand", (1,)), ("sunglasses", (0, 1))]
+    ("cover", "sides"), [("hand", (0, 1)), ("hand", (1,)), ("sunglasses", (0, 1))]
 )
 def test_eyes_that_cannot_be_seen_give_way_to_the_head_at_once(data, stage, cover, sides):
     track = posed_track_of(data / EYES_RIGHT)
     before, hidden = seen(stage, track), seen(stage, covered(track, cover, sides), 2)
     assert angle_deg(before.gaze, before.head) > 15
-    assert angle_deg(hidden.gaze, hidden.head) < 1
+    assert angle_deg(hidden.gaze, hidden.head) < 5
+    assert (before.eye_weight, hidden.eye_weight) == (1, 0)
     assert hidden.gaze_error_deg > 2 * before.gaze_error_deg
     assert angle_deg(seen(stage, track, 4).gaze, before.gaze) < 1e-3
 
 
-def test_in_profile_the_gaze_is_the_heads(data, stage):
+def wild_track(data, file, pixel):
+    photo = read_photo(data / "in_the_wild/groups" / file)
+    tracks = HeadPoseStage(DEFAULT).process(tracks_in_photo(photo, DEFAULT, bodies=False)).tracks
+    with_faces = [track for track in tracks if track.face is not None]
+    return min(
+        with_faces,
+        key=lambda track: math.dist(track.face.window[:2] + track.face.window[2] / 2, pixel),
+    )
+
+
+def test_lowered_lids_are_a_look_down_once_they_outlast_a_blink(data, stage):
+    down = wild_track(data, "103.jpg", (947, 186))
+    assert turn_and_lift_deg(down.person.head)[1] > -20
+    level = replace(posed_track_of(data / EYES_RIGHT), person=down.person)
+    frames = [level] * 3 + [down] * 4 + [level] * 3 + [down] * 10
+    lifts = [turn_and_lift_deg(seen(stage, t, frame).gaze)[1] for frame, t in enumerate(frames)]
+    assert min(lifts[:14]) > -15
+    assert lifts[-1] < -45
+
+
+@pytest.mark.parametrize(("tilt_deg", "lead_deg"), [(0, 20), (60, 0)])
+def test_unseen_eyes_lead_a_head_that_is_bowed_below_the_horizon(data, stage, tilt_deg, lead_deg):
+    track = covered(posed_track_of(head_photo(data, 2, 0, -30)), "sunglasses")
+    person = stage.process(Tracks(0, (track,), up_from_tilt(tilt_deg))).people[0]
+    head_lift, gaze_lift = (turn_and_lift_deg(v)[1] for v in (person.head, person.gaze))
+    assert head_lift - gaze_lift == pytest.approx(lead_deg, abs=6)
+
+
+def test_in_profile_the_gaze_rests_on_the_head(data, stage):
     person = seen(stage, posed_track_of(head_photo(data, 2, -90)))
-    assert angle_deg(person.gaze, person.head) < 1e-3
+    assert person.eye_weight < 0.5
+    assert angle_deg(person.gaze, person.head) < 12
     assert person.gaze_error_deg > person.head_error_deg
+
+
+def test_things_and_alerts_pass_through(weights, stage):
+    toy = Target("toy", np.ones(3), (0.1, 0.1))
+    tracks = Tracks(0, targets=(toy,), alerts=("The camera moved.",))
+    snapshot = stage.process(HeadPoseStage(DEFAULT).process(tracks))
+    assert (snapshot.targets, snapshot.alerts) == (tracks.targets, tracks.alerts)
+
+
+def test_a_rolled_crop_rolls_the_directions_back(data, stage):
+    track = track_of(data / EYES_RIGHT)
+    lying = replace(track, face=replace(track.face, roll=math.pi / 2))
+    gaze = stage.process(HeadPoseStage(DEFAULT).process(Tracks(0, (lying,)))).people[0].gaze
+    assert gaze[1] > 0.3 > 0.1 > abs(gaze[0])
 
 
 def test_a_saccade_shows_within_two_frames(data, stage):

@@ -29,7 +29,7 @@ class FaceView:
 @dataclass(frozen=True, eq=False)
 class GazeReading:
     direction: Vector
-    """A unit vector in the ray frame (see `perception.face_angles`)."""
+    """A unit vector in the ray frame (see `perception.face.angles`)."""
     error_deg: float
 
 

@@ -7,13 +7,14 @@ from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.face.change import ChangeWatch
 from vfoa_ros.perception.face.patches import box_side, cut_patch, face_roll, gray
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceView, GazeReading
+from vfoa_ros.perception.gaze.lids import is_lowered, is_shut, with_lids
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
-from vfoa_ros.perception.gaze.visibility import facing_share, open_share, size_share
+from vfoa_ros.perception.gaze.visibility import facing_share, near_side, size_share, uncovered_share
 from vfoa_ros.perception.pixels import Image
 
 _EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.2, 0.4
 _EYES_PER_BOX, _LIPS_PER_BOX = np.array([0.55, 0.14]), 0.28
-_MAX_MESH_TURN_DEG = 95.0
+_BLINK_NS = 200_000_000
 
 
 class Eyes:
@@ -23,24 +24,24 @@ class Eyes:
         self._mesh_network, self._iris_network, self._backend = mesh, iris, backend
         self._eye_watch = ChangeWatch(_EYE_CHANGE_THRESHOLD)
         self._lip_watch = ChangeWatch(_LIP_CHANGE_THRESHOLD)
+        self._shut_since_ns: int | None = None
+        self._is_blinking = False
         self.in_view = 0.0
         """From 0 to 1: whether the eyes face the camera and are large enough to judge."""
-        self.open = 0.0
-        """From 0 to 1: whether eyes that are in view are open and uncovered."""
+        self.uncovered = 0.0
+        """From 0 to 1: whether nothing covers eyes that are in view."""
         self.reading: GazeReading | None = None
         self.mouth_opening: float | None = None
 
     def update(self, view: FaceView) -> None:
         face, turn_deg = view.face, turn_and_lift_deg(view.head)[0]
-        if abs(turn_deg) > _MAX_MESH_TURN_DEG:
+        if (facing := facing_share(turn_deg)) == 0:
             self.in_view, self.reading, self.mouth_opening = 0.0, None, None
             self._eye_watch.forget()
             return
-        facing = facing_share(turn_deg)
-        if facing == 0:
-            self.in_view, self.reading = 0.0, None
+        if self._is_blinking and not self._may_be_a_blink(view.stamp_ns):
             self._eye_watch.forget()
-        eyes_are_due = facing > 0 and self._eye_watch.is_due(_eye_picture(face), view.stamp_ns)
+        eyes_are_due = self._eye_watch.is_due(_eye_picture(face), view.stamp_ns)
         lips = _lip_picture(face)
         if not (eyes_are_due or self._lip_watch.is_due(lips, view.stamp_ns)):
             return
@@ -54,11 +55,23 @@ class Eyes:
             self._read_eyes(view, mesh, turn_deg)
 
     def _read_eyes(self, view: FaceView, mesh: Mesh, turn_deg: float) -> None:
-        self.open, self.reading = 0.0, None
-        if self.in_view > 0:
-            self.open = open_share(view.face, mesh, turn_deg, self._iris_network)
-        if self.open > 0 and self._backend is not None:
-            self.reading = self._backend.read_eyes(view, mesh)
+        uncovered = uncovered_share(view.face, mesh, turn_deg) if self.in_view else 0.0
+        reading = self._backend.read_eyes(view, mesh) if uncovered and self._backend else None
+        eye = None
+        if reading is not None and is_lowered(reading):
+            eye = self._iris_network.read(view.face, mesh, near_side(turn_deg))
+            reading = with_lids(reading, eye)
+        if eye is None or not is_shut(eye):
+            self._shut_since_ns = None
+        elif self._shut_since_ns is None:
+            self._shut_since_ns = view.stamp_ns
+        # In one picture, a blink cannot be told from a look down. It ends sooner.
+        self._is_blinking = self.reading is not None and self._may_be_a_blink(view.stamp_ns)
+        if not self._is_blinking:
+            self.uncovered, self.reading = uncovered, reading
+
+    def _may_be_a_blink(self, stamp_ns: int) -> bool:
+        return self._shut_since_ns is not None and 0 <= stamp_ns - self._shut_since_ns < _BLINK_NS
 
 
 def _eye_picture(face: Face) -> Image:

@@ -21,7 +21,7 @@ from vfoa_ros.perception.face.patches import (
 from vfoa_ros.perception.pixels import Image
 
 # Indices into the 468 points. Each pair of rows is the image's left side, then its right.
-_EYE_POINTS = np.array([[33, 133, 159, 145], [263, 362, 386, 374]])
+_EYE_POINTS = np.array([[33, 133], [263, 362]])
 _SIDE_POINTS = np.array([[33, 133, 234, 61, 127, 93], [263, 362, 454, 291, 356, 323]])
 _BROW_POINTS, _CHIN_POINTS, _LIP_POINTS = [10, 151, 9], [152, 175, 199], [13, 14]
 # Indices into the iris network's outline of an eye: corners, and the middles of the lids.
@@ -33,7 +33,7 @@ class Mesh:
     """In the crop's pixels, with depth in the same unit. The eye at the image's left is first."""
 
     eyes: Array
-    """(2, 4, 3): outer corner, inner corner, upper lid and lower lid."""
+    """(2, 2, 3): the outer and the inner corner of each."""
     forward: Vector
     down: Vector
     lip_gap: float
@@ -43,7 +43,7 @@ class Mesh:
 
     @cached_property
     def eye_centres(self) -> Array:
-        return np.asarray(self.eyes[:, :2].mean(axis=1))
+        return np.asarray(self.eyes.mean(axis=1))
 
     @cached_property
     def eye_widths(self) -> Array:
@@ -62,16 +62,13 @@ class Mesh:
 
 
 @dataclass(frozen=True, eq=False)
-class Iris:
-    centre: Array
-    """In the crop's pixels."""
+class EyeOutline:
+    iris: Array
+    """Its centre, in the crop's pixels."""
     opening: float
-    """The gap between the lids as a share of the eye's width."""
-
-
-def lid_opening(points: Array) -> float:
-    """The gap between the lids as a share of the eye's width, from two corners and two lids."""
-    return math.dist(points[2], points[3]) / max(math.dist(points[0], points[1]), 1e-6)
+    """The gap between the lids, as a share of the eye's width."""
+    lid_height: float
+    """The upper lid's height above the corners, as a share of the distance between the eyes."""
 
 
 def _run(
@@ -126,7 +123,7 @@ class IrisNetwork:
     def __init__(self) -> None:
         self._network = TfliteNetwork(weights_path("iris_landmark.tflite"))
 
-    def read(self, face: Face, mesh: Mesh, side: int) -> Iris:
+    def read(self, face: Face, mesh: Mesh, side: int) -> EyeOutline:
         """`side` is 0 for the eye at the image's left, the only kind that the network knows."""
         extent = 2.3 * float(mesh.eye_widths[side])
         (outline, iris), warp = _run(
@@ -137,5 +134,10 @@ class IrisNetwork:
             mesh.roll,
             mirrored=side == 1,
         )
-        opening = lid_opening(outline.reshape(-1, 3)[_OUTLINE_POINTS, :2])
-        return Iris(_in_crop(iris, warp)[:, :2].mean(axis=0), opening)
+        outer, inner, upper, lower = _in_crop(outline, warp)[_OUTLINE_POINTS, :2]
+        above = (upper - (outer + inner) / 2) @ (math.sin(mesh.roll), -math.cos(mesh.roll))
+        return EyeOutline(
+            iris=_in_crop(iris, warp)[:, :2].mean(axis=0),
+            opening=math.dist(upper, lower) / max(math.dist(outer, inner), 1e-6),
+            lid_height=float(above) / mesh.eye_distance,
+        )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vfoa_ros.core.geometry import unit
+from vfoa_ros.core.geometry import Vector, unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
@@ -13,12 +13,13 @@ from vfoa_ros.perception.face.angles import camera_from_crop
 from vfoa_ros.perception.face.patches import usable_face
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
+from vfoa_ros.perception.gaze.eye_lead import EYE_IN_HEAD_DEG, gaze_from_head
 from vfoa_ros.perception.gaze.eyes import Eyes
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, MeshNetwork
 from vfoa_ros.perception.gaze.registry import create_backend
 
-# How far the eyes usually stray from the head's direction.
-_EYE_IN_HEAD_DEG = 12.0
+# The eyes are read with the head's pose, and are hard to read where it is.
+_INHERITED_HEAD_ERROR = 0.7
 
 
 class GazeStage:
@@ -49,7 +50,7 @@ class GazeStage:
         for track in tracks.tracks:
             person = _following_head(track.person)
             if view := views.get(person.name):
-                person = self._with_eyes(person, view, face_readings.get(person.name))
+                person = self._with_eyes(person, view, face_readings.get(person.name), tracks.up)
             people.append(person)
         return Snapshot(tracks.stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
 
@@ -60,22 +61,32 @@ class GazeStage:
             return {}
         return {view.name: self._face_backend.read_face(view) for view in views}
 
-    def _with_eyes(self, person: Person, view: FaceView, of_face: GazeReading | None) -> Person:
+    def _with_eyes(
+        self, person: Person, view: FaceView, of_face: GazeReading | None, up: Vector
+    ) -> Person:
         eyes = self._eyes[person.name]
         eyes.update(view)
-        person = replace(person, mouth_opening=eyes.mouth_opening)
+        if person.gaze_error_deg is None or person.head_error_deg is None:
+            return replace(person, mouth_opening=eyes.mouth_opening)
         if self._eye_backend is not None:
-            reading, share = eyes.reading, eyes.in_view * eyes.open
+            reading, weight = eyes.reading, eyes.in_view * eyes.uncovered
+            inherited_deg = _INHERITED_HEAD_ERROR * person.head_error_deg
         else:
-            # A whole face can be read in profile too; only eyes that are seen shut overrule it.
-            reading, share = of_face, 1 - eyes.in_view * (1 - eyes.open)
-        if reading is None or person.gaze_error_deg is None:
-            return person
-        gaze = unit(share * reading.direction + (1 - share) * view.head)
-        error_deg = share * reading.error_deg + (1 - share) * person.gaze_error_deg
-        if not math.isfinite(gaze.sum() + error_deg):
-            return person
-        return replace(person, gaze=view.camera_from_ray @ gaze, gaze_error_deg=error_deg)
+            # A whole face can be read in profile too; only eyes that are covered overrule it.
+            reading, weight, inherited_deg = of_face, 1 - eyes.in_view * (1 - eyes.uncovered), 0.0
+        gaze, error_deg = gaze_from_head(view, up), person.gaze_error_deg
+        if reading is None or not math.isfinite(reading.direction.sum() + reading.error_deg):
+            weight = 0.0
+        else:
+            gaze = unit(gaze + weight * (reading.direction - gaze))
+            error_deg += weight * (math.hypot(reading.error_deg, inherited_deg) - error_deg)
+        return replace(
+            person,
+            gaze=view.camera_from_ray @ gaze,
+            gaze_error_deg=error_deg,
+            eye_weight=weight,
+            mouth_opening=eyes.mouth_opening,
+        )
 
 
 def face_view(track: TrackedPerson, stamp_ns: int) -> FaceView | None:
@@ -92,5 +103,5 @@ def _following_head(person: Person) -> Person:
         return person
     if not math.isfinite(person.head.sum() + person.head_error_deg):
         return replace(person, head=None, head_error_deg=None)
-    error_deg = math.hypot(person.head_error_deg, _EYE_IN_HEAD_DEG)
-    return replace(person, gaze=person.head, gaze_error_deg=error_deg)
+    error_deg = math.hypot(person.head_error_deg, EYE_IN_HEAD_DEG)
+    return replace(person, gaze=person.head, gaze_error_deg=error_deg, eye_weight=0.0)

@@ -1,6 +1,7 @@
 """Undoing the networks' under-rotation.
 
 `benchmarks/perception_fit.py` fits these numbers on Pointing'04 (Gourier, Hall and Crowley, 2004).
+Its labels are markers, which people reach partly with their eyes, so the fit is bounded.
 """
 
 import math
@@ -12,7 +13,7 @@ from vfoa_ros.core.geometry import Vector
 from vfoa_ros.perception.face.angles import facing, turn_and_lift_deg
 
 # On sharp video a full profile already reads as about 90°, so there the correction has faded.
-_PROFILE_DEG = 95.0
+_PROFILE_DEG = 92.0
 _LIFT_SCALE_DEG = 12.0
 
 
@@ -36,6 +37,6 @@ class HeadCorrection:
 
 
 CORRECTIONS = {
-    "default": HeadCorrection((25, 45, 60), (31.3, 56.0, 82.0), 11.6, 5.3),
-    "mediapipe": HeadCorrection((25, 40, 52), (30.3, 56.0, 82.0), 12.7, 4.0),
+    "default": HeadCorrection((25, 45, 60), (28.5, 53.0, 80.0), 10.0, 4.5),
+    "mediapipe": HeadCorrection((25, 40, 52), (28.5, 55.0, 82.0), 11.0, 5.5),
 }

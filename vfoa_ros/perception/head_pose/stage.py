@@ -16,7 +16,8 @@ from vfoa_ros.perception.head_pose.from_behind import BEHIND_ERROR_DEG, directio
 from vfoa_ros.perception.head_pose.networks import HeadReading, create_head_network
 
 _CHANGE_THRESHOLD = 0.18
-_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 9.0, 12.0
+_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 8.0, 11.0
+_ERROR_PER_DOUBT = 1.3
 
 
 @dataclass
@@ -59,7 +60,7 @@ class HeadPoseStage:
         forward = self._correction.apply(reading.forward)
         head.ray_from_head = head_rotation(forward, reading.down)
         usual = np.interp(forward[2], (-1, 0), (_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG))
-        head.error_deg = math.hypot(usual, reading.doubt_deg)
+        head.error_deg = math.hypot(usual, _ERROR_PER_DOUBT * reading.doubt_deg)
 
 
 def _without_face(track: TrackedPerson, up: Vector) -> TrackedPerson:

@@ -20,8 +20,11 @@ from vfoa_ros.core.timeline import FocusSeries, Indices, Timeline
 from vfoa_ros.inference.answers.decisions import rows_of
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.registry import create_estimator
+from vfoa_ros.study.inputs.companions import Companions
 from vfoa_ros.study.inputs.corrections import unknown_person, with_rows
-from vfoa_ros.study.inputs.loading import Companions, Loaded, Origin, Progress, locate, read_input
+from vfoa_ros.study.inputs.loaded import Loaded, Origin, Progress
+from vfoa_ros.study.inputs.loading import read_input
+from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import sha256
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
@@ -65,7 +68,9 @@ def analyze_input(
 def analyze_table(frames: pd.DataFrame, options: AnalysisOptions) -> Analysis:
     """A table in memory, with the columns of frames.csv."""
     estimator = create_estimator(options.estimator, options.fitted)
-    companions = Companions.read(options.scene, options.speech, options.marks)
+    companions = Companions.read(
+        options.scene, options.speech, options.marks, filter(None, [options.answers])
+    )
     timeline = timeline_from(table_from(frames, REQUIRED), companions.scene)
     loaded = companions.applied_to(Loaded(timeline, companions.scene, Origin()))
     return analyze_loaded(loaded, estimator, options)

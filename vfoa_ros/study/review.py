@@ -15,7 +15,8 @@ from vfoa_ros.inference.answers.questions import Questioner
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.analysis import with_every_row
 from vfoa_ros.study.inputs.folder_files import file_in
-from vfoa_ros.study.inputs.loading import locate, read_input
+from vfoa_ros.study.inputs.loading import read_input
+from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
@@ -98,12 +99,12 @@ class ReviewSession:
     def focus(self) -> dict[str, FocusSeries]:
         return self._session.focus(self._options.causal)
 
-    def shares(self) -> pd.DataFrame:
-        """Of the whole recording, for `people`: person, target, share, share_low, share_high."""
-        return self._session.table(self.people)
+    def shares(self, people: Sequence[str] = ()) -> pd.DataFrame:
+        """Of the whole recording, by default for `self.people`: person, target, share, share_low, share_high."""
+        return self._session.table(people or self.people)
 
-    def advice(self) -> dict[str, ShareAdvice]:
-        return {name: self._session.advice(name) for name in self.people}
+    def advice(self, people: Sequence[str] = ()) -> dict[str, ShareAdvice]:
+        return {name: self._session.advice(name) for name in people or self.people}
 
     def _estimated(self) -> SessionAttention:
         estimator = create_estimator(self._options.estimator, self._options.fitted)

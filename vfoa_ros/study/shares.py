@@ -42,10 +42,7 @@ class SessionAttention:
     def of(cls, timeline: Timeline, estimate: Mapping[str, FocusSeries]) -> "SessionAttention":
         frames = frame_spans(timeline.time_s)
         return cls(
-            {
-                name: PersonAttention.of(timeline.time_s[series.frames], series, estimate[name])
-                for name, series in timeline.people.items()
-            },
+            {name: PersonAttention.of(timeline, name, estimate[name]) for name in timeline.people},
             {name: frames[series.frames] for name, series in timeline.people.items()},
             np.column_stack([frames[:1, 0], frames[-1:, 1]]),
         )

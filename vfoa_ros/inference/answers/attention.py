@@ -8,12 +8,13 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import Answer
-from vfoa_ros.core.timeline import FocusSeries, PersonSeries
+from vfoa_ros.core.timeline import FocusSeries, Timeline
 from vfoa_ros.inference.answers.cues import Cues, Moments, Spreads, smoothed
 from vfoa_ros.inference.answers.decisions import Decisions, decide
 from vfoa_ros.inference.answers.filter import AnswerFilter
 from vfoa_ros.inference.answers.posterior import Posterior, normalised
 from vfoa_ros.inference.answers.priors import PRIORS
+from vfoa_ros.inference.answers.typical_error import typical_error_deg
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +24,23 @@ class PersonAttention:
     measured: Cues
     cues: Cues
     spreads: Spreads
+    error_deg: float
+    """How far off the gaze or a target's direction typically is."""
     answers: tuple[Answer, ...] = ()
 
     @classmethod
-    def of(cls, time_s: Array, person: PersonSeries, estimate: FocusSeries) -> "PersonAttention":
-        """`time_s` is that of the person's rows."""
-        measured = Cues.measured(time_s, person, estimate.probabilities)
+    def of(cls, timeline: Timeline, name: str, estimate: FocusSeries) -> "PersonAttention":
+        person = timeline.people[name]
+        measured = Cues.measured(timeline.time_s[person.frames], person, estimate.probabilities)
         cues = smoothed(measured)
         cues = cues._replace(probabilities=_with_doubt_while_unseen(cues, measured))
-        return cls(estimate, measured, cues, Moments().add(measured).spreads)
+        return cls(
+            estimate,
+            measured,
+            cues,
+            Moments().add(measured).spreads,
+            typical_error_deg(timeline, name, estimate),
+        )
 
     def given(self, answers: Sequence[Answer]) -> "PersonAttention":
         """Each answer's target is one of the estimate's names, `unsure` or `excluded`."""

@@ -28,13 +28,15 @@ class Cues(NamedTuple):
     """(n,): the share of the moment in which the person was unseen."""
     travel: Array
     """(n,): the length of the gaze's path so far, in radians."""
+    switches: Array
+    """(n,): how much probability has passed between targets so far."""
 
     @classmethod
     def measured(cls, time_s: Array, person: PersonSeries, probabilities: Array) -> "Cues":
         gaze = np.where(np.isnan(person.gaze[:, :1]), person.head, person.gaze)
         lost = np.isnan(probabilities[:, 0]).astype(np.float64)
-        travel = np.zeros(len(time_s))
-        return cls(time_s, unit(gaze), unit(person.position), probabilities, lost, travel)
+        none = np.zeros(len(time_s))
+        return cls(time_s, unit(gaze), unit(person.position), probabilities, lost, none, none)
 
     @classmethod
     def joined(cls, parts: Sequence["Cues"]) -> "Cues":
@@ -93,40 +95,58 @@ def smoothed(measured: Cues) -> Cues:
             filled[gaps, column] = np.interp(time_s[gaps], time_s[~gaps], known)
         return filled
 
-    gaze, place, lost = _window_means(measured, time_s + WINDOW_S / 2)
-    gaze = bridged(gaze)
-    travel = _travel(np.concatenate([gaze[:1], gaze]))
-    return Cues(time_s, gaze, bridged(place), bridged(measured.probabilities), lost, travel)
+    means = _window_means(measured, time_s + WINDOW_S / 2)
+    gaze = bridged(means.gaze)
+    return means._replace(
+        time_s=time_s,
+        gaze=gaze,
+        place=bridged(means.place),
+        probabilities=bridged(measured.probabilities),
+        travel=_path_length(np.concatenate([gaze[:1], gaze])),
+    )
 
 
 def filtered(measured: Cues, count: int, last: Cues) -> Cues:
     """The newest `count` moments from the past alone. `last` is the result for the one before."""
-    time_s = measured.time_s[-count:]
 
     def held(before: Array, values: Array) -> Array:
         values = np.concatenate([before, values])
         known = np.where(np.isnan(values[:, 0]), 0, np.arange(len(values)))
         return np.asarray(values[np.maximum.accumulate(known)])
 
-    gaze, place, lost = _window_means(measured, time_s)
-    gaze, place = held(last.gaze, gaze), held(last.place, place)
+    means = _window_means(measured, measured.time_s[-count:])
+    gaze = held(last.gaze, means.gaze)
     before = last.widened(measured.probabilities.shape[1]).probabilities
-    probabilities = held(before, measured.probabilities[-count:])
-    return Cues(time_s, gaze[1:], place[1:], probabilities[1:], lost, last.travel + _travel(gaze))
+    return means._replace(
+        gaze=gaze[1:],
+        place=held(last.place, means.place)[1:],
+        probabilities=held(before, measured.probabilities[-count:])[1:],
+        travel=last.travel + _path_length(gaze),
+        switches=last.switches + means.switches,
+    )
 
 
-def _window_means(measured: Cues, ends_s: Array) -> tuple[Array, Array, Array]:
-    """The gaze, the place and the lost share. NaN where a window holds no value."""
+def _window_means(measured: Cues, ends_s: Array) -> Cues:
+    """NaN where a window holds no value. The probabilities and the travel are left to do."""
     # The slack keeps rounding from deciding on a frame that lies exactly on a window's edge.
     first, end = np.searchsorted(measured.time_s, np.add.outer([-WINDOW_S, 0], ends_s) + 1e-4)
-    values = np.column_stack([measured.gaze, measured.place, measured.lost])
-    known = ~np.isnan(values)
-    sums = np.zeros((len(values) + 1, 2, values.shape[1]))
-    np.cumsum(np.stack([np.where(known, values, 0), known], axis=1), axis=0, out=sums[1:])
-    total, count = (sums[end] - sums[first]).swapaxes(0, 1)
-    means = total / np.where(count > 0, count, np.nan)
-    return means[:, :3], means[:, 3:6], means[:, 6]
+
+    def mean(values: Array) -> Array:
+        known = ~np.isnan(values[:, :1])
+        sums = np.zeros((len(values) + 1, values.shape[1] + 1))
+        np.cumsum(np.where(known, np.hstack([values, known]), 0), axis=0, out=sums[1:])
+        inside = sums[end] - sums[first]
+        return np.asarray(inside[:, :-1] / np.where(inside[:, -1:] > 0, inside[:, -1:], np.nan))
+
+    change = np.abs(measured.probabilities[end - 1] - measured.probabilities[first]).sum(axis=1)
+    return measured._replace(
+        time_s=ends_s,
+        gaze=mean(measured.gaze),
+        place=mean(measured.place),
+        lost=mean(measured.lost[:, None])[:, 0],
+        switches=np.nancumsum(change / 2 / (end - first)),
+    )
 
 
-def _travel(gaze: Array) -> Array:
+def _path_length(gaze: Array) -> Array:
     return np.asarray(np.sqrt((np.diff(gaze, axis=0) ** 2).sum(axis=1)).cumsum())

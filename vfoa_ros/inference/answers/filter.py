@@ -14,7 +14,7 @@ REACH_S = 0.5
 """An answer goes to the nearest frame, if that is this near."""
 
 _START = Cues(
-    np.array([-np.inf]), np.zeros((1, 3)), np.zeros((1, 3)), np.zeros((1, 0)), *np.zeros((2, 1))
+    np.array([-np.inf]), np.zeros((1, 3)), np.zeros((1, 3)), np.zeros((1, 0)), *np.zeros((3, 1))
 )
 _NOTHING = _START.take(slice(0))
 

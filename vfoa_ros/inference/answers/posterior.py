@@ -19,13 +19,12 @@ _BLOCK_ROWS = 2048
 def kernel(a: Cues, b: Cues, spreads: Spreads) -> Array:
     """(len(a), len(b)): the covariance of the estimator's error between moments."""
     confusion = cdist(a.probabilities, b.probabilities, "sqeuclidean") / PRIORS.probability_scale**2
-    pose = np.sqrt(3 * (cdist(_pose(a, spreads), _pose(b, spreads), "sqeuclidean") + confusion))
+    pose = np.sqrt(cdist(_pose(a, spreads), _pose(b, spreads), "sqeuclidean") + confusion)
     looks_apart = np.abs(np.subtract.outer(_looks(a, spreads), _looks(b, spreads)))
     return np.asarray(
-        PRIORS.pose_variance * (1 + pose) * np.exp(-pose)  # Matérn 3/2
+        PRIORS.pose_variance * np.exp(-pose)
         + PRIORS.look_variance * np.exp(-looks_apart)
-        + PRIORS.confusion_variance * np.exp(-confusion / 2)
-        + PRIORS.constant_variance
+        + PRIORS.confusion_variance * np.exp(-confusion / PRIORS.confusion_width)
     )
 
 
@@ -41,7 +40,8 @@ def _pose(cues: Cues, spreads: Spreads) -> Array:
 
 def _looks(cues: Cues, spreads: Spreads) -> Array:
     """A clock that runs slowly while the gaze rests, and jumps when it shifts."""
-    return cues.time_s / PRIORS.look_s + cues.travel / (PRIORS.look_spreads * spreads.gaze)
+    travel = cues.travel / (PRIORS.look_spreads * spreads.gaze)
+    return cues.time_s / PRIORS.look_s + travel + cues.switches / PRIORS.look_switches
 
 
 class Posterior:

@@ -12,9 +12,10 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.inference.answers.attention import PersonAttention
+from vfoa_ros.inference.answers.cues import WINDOW_S
 from vfoa_ros.inference.answers.decisions import OPEN, evenly
 from vfoa_ros.inference.answers.priors import PRIORS
-from vfoa_ros.inference.answers.shares import beta_range, share_variance
+from vfoa_ros.inference.answers.shares import beta_range, share_variance, unaided_variance
 
 USABLE_RANGE = 0.25
 """A share whose 90% range is wider than this is too uncertain to use."""
@@ -44,6 +45,7 @@ class Questioner:
         self._time_s, self._count = cues.time_s, len(pool)
         self._probabilities = person.posterior.probabilities(cues)[: len(pool)]
         self._covariance = person.posterior.covariance(cues)
+        self._unaided = unaided_variance(person, person.cues, time_s[-1] - time_s[0] + WINDOW_S)
         self._put = len(put)
         self._asked = np.isin(pool, put)
         doubt = 1 - (self._probabilities**2).sum(axis=1) + PRIORS.least_variance
@@ -82,6 +84,6 @@ class Questioner:
         self._covariance -= np.outer(column, column / (column[index] + PRIORS.answer_variance))
 
     def _widest_range(self) -> float:
-        variance = share_variance(self._probabilities, self._pooled())
+        variance = share_variance(self._probabilities, self._pooled(), self._unaided)
         low, high = beta_range(self._probabilities.mean(axis=0), variance)
         return float((high - low).max())

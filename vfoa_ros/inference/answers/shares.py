@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.timeline import Indices, Mask
 from vfoa_ros.inference.answers.attention import PersonAttention
+from vfoa_ros.inference.answers.cues import Cues
 from vfoa_ros.inference.answers.decisions import OPEN, evenly
 from vfoa_ros.inference.answers.priors import PRIORS
 
@@ -60,7 +61,9 @@ def shares_of(
     count = min(len(sample) // _ROWS_PER_SAMPLE + 1, _VARIANCE_SAMPLES)
     thinned = evenly(np.arange(len(sample)), count)
     covariance = person.posterior.covariance(cues.take(thinned))
-    variance = share_variance(probabilities[thinned], covariance)
+    variance = share_variance(
+        probabilities[thinned], covariance, unaided_variance(person, cues, open_s + absent_s)
+    )
     # Of a time without any row, nothing is known but this person's habit.
     absent = absent_s / (open_s + absent_s)
     variance = (1 - absent) ** 2 * variance + absent**2 * (
@@ -70,11 +73,22 @@ def shares_of(
     return Shares(*((known_s + (open_s + absent_s) * estimates) / total_s))
 
 
-def share_variance(probabilities: Array, covariance: Array) -> Array:
+def unaided_variance(person: PersonAttention, cues: Cues, seconds: float) -> float:
+    """What is known, without any answer, of the estimator's mean error over these moments.
+
+    Its errors partly cancel over a long time in view, and more so in a room that is well measured.
+    """
+    rough = person.error_deg**2 / (person.error_deg**2 + PRIORS.rough_deg**2)
+    in_view = PRIORS.clean_variance + rough * (PRIORS.rough_variance - PRIORS.clean_variance)
+    return float(in_view + cues.lost.mean() ** 2 + 1 / seconds)
+
+
+def share_variance(probabilities: Array, covariance: Array, unaided: float) -> Array:
     """(k,) from evenly spaced moments: (n, k), and the covariance (n, n) of their errors."""
     spread = np.sqrt(np.maximum(probabilities * (1 - probabilities), 0) + PRIORS.least_variance)
     variance = np.einsum("nk,nk->k", spread, covariance @ spread) / len(spread) ** 2
-    return np.asarray(PRIORS.range_scale**2 * variance)
+    # The two estimates of the mean error are independent, so their precisions add.
+    return np.asarray(PRIORS.range_scale**2 * variance * unaided / (unaided + covariance.mean()))
 
 
 def beta_range(mean: Array, variance: Array) -> Array:

@@ -7,6 +7,7 @@ from rosbags.rosbag2 import CompressionMode
 from support.bags import PERIOD_NS, START_NS, color, depth, write_bag
 from support.videos import marked_picture, write_video
 
+from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.sources import video
@@ -102,16 +103,18 @@ def test_a_bag_without_pictures_says_so(tmp_path):
 
 
 def test_a_live_video_survives_a_crash_and_a_restart_on_the_recordings_clock(tmp_path):
+    lens = Camera(1280, 720, 600, 601, 630, 350, (0.1, 0, 0, 0), fisheye=True)
     with VideoWriter(tmp_path / "running.mp4", live=True) as writer:
         for number, picture in enumerate(numbered(80)):
             writer.write(picture, START_NS + 10**9 + number * 40_000_000)
         (tmp_path / "video.mp4").write_bytes((tmp_path / "running.mp4").read_bytes())
     with VideoWriter(tmp_path / "video_2.mp4", live=True) as writer:
-        writer.write(marked_picture((1280, 720)), START_NS + 9 * 10**9)
+        writer.write(marked_picture((1280, 720)), START_NS + 9 * 10**9, lens)
     with Playback(open_source(tmp_path / "video.mp4"), Scene(), START_NS) as playback:
         frames = list(playback.frames())
         assert playback.frame_at(3).color.mean() == pytest.approx(100, abs=2)
     assert len(frames) > 80 - 25
     assert (frames[0].stamp_ns, frames[-1].stamp_ns) == (10**9, 9 * 10**9)
-    assert frames[-1].color.shape == (360, 640, 3)
+    assert frames[-1].color.shape == (720, 1280, 3)
+    assert frames[-1].camera == lens
     assert stat.S_IMODE((tmp_path / "video_2.mp4").stat().st_mode) == 0o600

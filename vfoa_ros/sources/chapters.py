@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.sources.live_tag import LiveTag
 from vfoa_ros.sources.media_file import (
     open_media,
     origin_ns,
     picture_stream,
-    recorded_start_ns,
     stated_duration_s,
 )
 
@@ -103,6 +103,6 @@ def _times(path: Path) -> _Times:
                 stated_duration_s(container, stream),
                 origin_ns(container) / 1e9,
                 created_s,
-                recorded_start_ns(container) is not None,
+                LiveTag.read(container) is not None,
             )
     return _Times()

@@ -1,6 +1,5 @@
 """Opening a video file with FFmpeg, and the time base that its picture and sound share."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -18,9 +17,6 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_IMAGE_PIXELS
 from vfoa_ros.sources.stamps import RisingStamps
-
-START_TAG = "vfoa_ros start_ns="
-"""Begins the comment of a video that was recorded live."""
 
 _CLOCK_SAMPLES = 16
 # FFmpeg goes by content, and would follow a playlist named .mp4 to other files or to the network.
@@ -60,12 +56,6 @@ def origin_ns(container: InputContainer) -> int:
     """The file time of the first picture, which stamps count from."""
     stream = picture_stream(container)
     return 0 if stream is None else ticks_ns(stream.start_time or 0, stream)
-
-
-def recorded_start_ns(container: InputContainer) -> int | None:
-    """The capture stamp of the first picture, in a video that was recorded live."""
-    tag = re.fullmatch(rf"{START_TAG}(\d{{1,19}})", container.metadata.get("comment", ""))
-    return int(tag[1]) if tag else None
 
 
 def stated_duration_s(container: InputContainer, stream: Stream) -> float:

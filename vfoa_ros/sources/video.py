@@ -21,6 +21,7 @@ from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.limits import check_image_size
 from vfoa_ros.core.mounting import turned_picture
 from vfoa_ros.sources import hdr, media_file
+from vfoa_ros.sources.live_tag import LiveTag
 from vfoa_ros.sources.media_file import PictureClock, origin_ns, packets, ticks_ns
 from vfoa_ros.sources.source import FileSource, PendingFrame, check_duration
 
@@ -39,7 +40,9 @@ class Capture(NamedTuple):
 
 
 class VideoSource(FileSource):
-    """Stamps count from the first picture, except in the video of a live recording."""
+    """Stamps count from the first picture. A live recording's video has those of its capture,
+    and that capture's size and lens.
+    """
 
     def __init__(
         self, path: Path, container: InputContainer, hfov_deg: float | None = None
@@ -49,7 +52,8 @@ class VideoSource(FileSource):
         self.path = path
         self._hfov_deg = hfov_deg
         self._use(container)
-        self.start_ns = media_file.recorded_start_ns(container) or 0
+        self._tag = LiveTag.read(container)
+        self.start_ns = self._tag.start_ns if self._tag else 0
         self._duration_s = media_file.stated_duration_s(container, self._stream)
         rate = float(self._stream.average_rate or self._stream.guessed_rate or 30)
         self._period_ns = round(1e9 / rate)
@@ -132,7 +136,7 @@ class VideoSource(FileSource):
         return Frame(stamp_ns, color, camera, capture.depth(), capture.up)
 
     def _camera(self, width: int, height: int) -> Camera:
-        return Camera.from_hfov(width, height, self._hfov_deg)
+        return (self._tag and self._tag.camera) or Camera.from_hfov(width, height, self._hfov_deg)
 
     def _captures(self) -> Iterator[Capture]:
         for packet in packets(self._container, [self._stream], self._warn_damaged):
@@ -158,8 +162,11 @@ class VideoSource(FileSource):
     def _color(self, picture: VideoFrame) -> NDArray[np.uint8]:
         """With square pixels, ordinary levels, and the turn that the file's tag asks for."""
         width = round(picture.width * (self._stream.sample_aspect_ratio or 1))
-        check_image_size(self.name, width, picture.height)
-        converted = self._reformatter.reformat(picture, width, format="bgr24", threads=1)
+        width, height = (
+            (self._tag.width, self._tag.height) if self._tag else (width, picture.height)
+        )
+        check_image_size(self.name, width, height)
+        converted = self._reformatter.reformat(picture, width, height, format="bgr24", threads=1)
         color = np.asarray(converted.to_ndarray(), np.uint8)
         if picture.color_trc in (hdr.PQ, hdr.HLG):
             color = hdr.tone_mapped(color, picture.color_trc)

@@ -9,8 +9,9 @@ import numpy as np
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
+from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.files import private_file
-from vfoa_ros.sources.media_file import START_TAG
+from vfoa_ros.sources.live_tag import LiveTag
 
 _TICK = Fraction(1, 90_000)
 _LIVE_ROWS = 360
@@ -24,7 +25,7 @@ class VideoWriter:
     """An MP4 that only its owner can read. Every picture is scaled to the size of the first.
 
     A `live` one is small and cheap to encode, loses at most its last second in a crash, and
-    stores its first stamp, so that it is read back on the clock of the recording.
+    stores its first frame's stamp, size and lens, so that it is read back as that capture.
     """
 
     def __init__(self, path: Path, live: bool = False, rate_hz: float = 30.0) -> None:
@@ -36,9 +37,9 @@ class VideoWriter:
         self._start_ns = 0
         self._tick = self._key_tick = -1
 
-    def write(self, color: NDArray[np.uint8], stamp_ns: int) -> None:
+    def write(self, color: NDArray[np.uint8], stamp_ns: int, camera: Camera | None = None) -> None:
         """`color` is BGR."""
-        stream = self._stream = self._stream or self._begin(color, stamp_ns)
+        stream = self._stream = self._stream or self._begin(color, stamp_ns, camera)
         size = stream.codec_context.width, stream.codec_context.height
         if color.shape[1::-1] != size:
             color = np.asarray(cv2.resize(color, size, interpolation=cv2.INTER_LINEAR))
@@ -61,10 +62,12 @@ class VideoWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _begin(self, color: NDArray[np.uint8], stamp_ns: int) -> VideoStream:
+    def _begin(self, color: NDArray[np.uint8], stamp_ns: int, camera: Camera | None) -> VideoStream:
         self._start_ns = stamp_ns
         if self._live:
-            self._file.metadata["comment"] = f"{START_TAG}{stamp_ns}"
+            self._file.metadata["comment"] = LiveTag.of(
+                stamp_ns, *color.shape[1::-1], camera
+            ).comment
         options = _LIVE_CODEC if self._live else {"preset": "veryfast", "crf": "23"}
         stream = self._file.add_stream("h264", self._rate, options | {"forced-idr": "1"})
         scale = min(1.0, _LIVE_ROWS / min(color.shape[:2])) if self._live else 1.0

@@ -12,6 +12,7 @@ from vfoa_ros.perception.camera.orientation import OrientationVote, turned_alert
 from vfoa_ros.perception.things.box import ImageBox
 from vfoa_ros.perception.things.stage import boxed_targets
 from vfoa_ros.perception.things.thing import outside_alert
+from vfoa_ros.sources.live_tag import LIVE_VIDEO
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.playback import Playback
 from vfoa_ros.sources.presets import CameraTopics
@@ -27,7 +28,12 @@ def open_pictures(
     start_ns: int | None = None,
     settings: PerceptionSettings | None = None,
 ) -> Playback:
-    """Its `scene` states the camera's rotation, which the faces give if the user's does not."""
+    """Its `scene` states the camera's rotation, which the faces give if the user's does not.
+
+    For the bag of a live recording, it reads the compact video beside it, if there is one.
+    """
+    if Path(path).name == "bag" and (video := Path(path).with_name(LIVE_VIDEO)).is_file():
+        path = path if topics and topics.color else video
     playback = Playback(open_source(path, scene, hfov_deg, topics), scene, start_ns)
     if scene.camera.rotation_deg is None:
         try:

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -30,9 +31,9 @@ class Camera:
     distortion: tuple[float, ...] = ()
     fisheye: bool = False
     """`distortion` is k1 to k4 of the equidistant model (Kannala and Brandt, 2006)."""
-    start_from_camera: Array | None = field(default=None, compare=False)
-    """The rotation of a camera that was bumped. Points and rays stay in the frame that it had at
-    the start; a depth is along its present axis."""
+    turn: tuple[float, float, float] | None = None
+    """The rotation vector of a camera that was bumped. Points and rays stay in the frame that it
+    had at the start; a depth is along its present axis."""
 
     def __post_init__(self) -> None:
         numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion)
@@ -81,8 +82,9 @@ class Camera:
         centred = (self.cx, self.cy) == ((self.width - 1) / 2, (self.height - 1) / 2)
         return centred and self.fx == self.fy and not self.is_distorted
 
-    def is_same_view(self, other: "Camera") -> bool:
-        return self == other and self.start_from_camera is other.start_from_camera
+    @cached_property
+    def start_from_camera(self) -> Array | None:
+        return None if self.turn is None else np.asarray(cv2.Rodrigues(np.array(self.turn))[0])
 
     def unproject(self, pixels: ArrayLike) -> Array:
         """The points (..., 3) at a depth of one metre that pixels (..., 2) show."""

@@ -66,7 +66,7 @@ class Canvas:
         return int(left + right) // 2, int(top)
 
     def label(self, text: str, bottom_centre: Pixel, shade: Bgr) -> None:
-        """Text on a dark box, at the nearest free place in the image. Without one it is left out."""
+        """Text on a dark box, at the nearest free place in the image, if there is one."""
         # OpenCV 4 draws only ASCII.
         letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
         text = "".join(letters).encode("ascii", "replace").decode()

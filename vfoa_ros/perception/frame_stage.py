@@ -20,8 +20,7 @@ class FrameStage:
         self._mounting = Mounting(scene.camera)
         self._orientation = OrientationSearch(scene.camera, settings)
         self._watch, self._depth = CameraWatch(), DepthCheck()
-        camera = scene.camera.model_copy(update={"mirrored": False})
-        self._skeleton = SkeletonStage(scene.model_copy(update={"camera": camera}), settings)
+        self._skeleton = SkeletonStage(scene, settings)
         self._things = ThingsStage(scene, settings)
         self._start_ns: int | None = None
         self._time_s = 0.0

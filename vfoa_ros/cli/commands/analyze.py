@@ -149,7 +149,10 @@ def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool)
             summary = analyze_into(path, out, options, force, reading, drawing)
     finally:
         if feature_logs(out):
-            typer.echo(f"What was perceived is kept in {out}. The same command goes on from there.", err=True)
+            typer.echo(
+                f"What was perceived is kept in {out}. The same command goes on from there.",
+                err=True,
+            )
     for warning in summary["warnings"]:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo("\n".join([*overview(summary), f"Report: {out / REPORT}"]))

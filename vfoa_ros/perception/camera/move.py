@@ -28,7 +28,7 @@ class CameraMove(NamedTuple):
     """Of the optical centre, in widths of the picture, as a digital zoom off the middle gives."""
     shift_y: float = 0.0
     turn_x: float = 0.0
-    """The rotation vector of `Camera.start_from_camera`."""
+    """With the next two, `Camera.turn`."""
     turn_y: float = 0.0
     roll: float = 0.0
 
@@ -36,14 +36,13 @@ class CameraMove(NamedTuple):
         if not any(self):
             return lens
         zoom = float(np.exp(self.log_zoom))
-        rotation, _ = cv2.Rodrigues(np.array([self.turn_x, self.turn_y, self.roll]))
         return replace(
             lens,
             fx=lens.fx * zoom,
             fy=lens.fy * zoom,
             cx=lens.cx + self.shift_x * lens.width,
             cy=lens.cy + self.shift_y * lens.width,
-            start_from_camera=np.asarray(rotation, np.float64),
+            turn=(self.turn_x, self.turn_y, self.roll),
         )
 
     def largest_angle_deg(self, lens: Camera) -> float:

@@ -53,7 +53,7 @@ class ThingTracker:
 
     def update(self, frame: Frame) -> None:
         before, self._camera = self._camera or frame.camera, frame.camera
-        if not before.is_same_view(frame.camera):
+        if before != frame.camera:
             self.box = self.box.seen_by(frame.camera, before)
             self._drawn_size = self._drawn_size * frame.camera.fy / before.fy
         now_s = frame.stamp_ns / 1e9

@@ -83,11 +83,11 @@ class KinectSource(Source):
             color: Any = None if jpeg is None else cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
             if color is None:
                 continue
-            # The SDK notes arrivals on the clock that perf_counter reads.
-            steady_ns = clock.to_host(
-                capture.color_timestamp_usec * 1000, capture.color_system_timestamp_nsec
-            )
-            stamp_ns = steady_ns + time.time_ns() - time.perf_counter_ns()
+            # Microsoft's SDK notes arrivals on perf_counter's clock, and Orbbec's on the wall's.
+            arrival_ns, wall_ns = capture.color_system_timestamp_nsec, time.time_ns()
+            now_ns = min(time.perf_counter_ns(), wall_ns, key=lambda now: abs(now - arrival_ns))
+            stamp_ns = clock.to_host(capture.color_timestamp_usec * 1000, arrival_ns)
+            stamp_ns += wall_ns - now_ns
             depth = None if capture.depth is None else registration.register(capture.depth)
             yield Frame(stamps.next(stamp_ns, stamp_ns), color, camera, depth, level.up)
 

@@ -11,10 +11,9 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import read_text
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_DURATION_S, MAX_TABLE_BYTES
-from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
 from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
-from vfoa_ros.study.tables.cells import MISSING, spellings
+from vfoa_ros.study.tables.cells import MISSING
 from vfoa_ros.study.tables.csv_file import Table, read_table
 
 _NO_SUBJECT = "No focal subject"
@@ -127,7 +126,8 @@ def _gaze_events(table: Table, events: list[_Event]) -> list[_Event]:
     for own in groups.values():
         states = {name: [e for e in group if e.end_s > e.start_s] for name, group in own.items()}
         looks = sorted(
-(e.start_s, e.end_s) for name in own if is_about_gaze(name) for e in states[name])
+            (e.start_s, e.end_s) for name in own if is_about_gaze(name) for e in states[name]
+        )
         coded_in_states = any(states.values())
         for name, group in own.items():
             beside = _share_within(states[name], looks) > 0.5 if states[name] else coded_in_states

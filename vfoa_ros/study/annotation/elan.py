@@ -8,10 +8,9 @@ from xml.etree.ElementTree import Element
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import require_file
 from vfoa_ros.core.limits import MAX_DURATION_S
-from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
 from vfoa_ros.study.annotation.tiers import CHECKED_TIER, Tier, gaze_tiers
-from vfoa_ros.study.tables.cells import parse_name, spellings
+from vfoa_ros.study.tables.cells import parse_name
 
 MAX_EAF_BYTES = 50_000_000
 _MAX_TIER_DEPTH = 20

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from vfoa_ros.core.records import UNSEEN, UNSURE, Answer
 from vfoa_ros.study.annotation.elan import ElanFile
-from vfoa_ros.study.annotation.tiers import CHECKED_TIER
 from vfoa_ros.study.annotation.labels import Labels
 from vfoa_ros.study.annotation.rows import LabelRow
+from vfoa_ros.study.annotation.tiers import CHECKED_TIER
 from vfoa_ros.study.tables.cells import folded
 
 AUTHOR = "vfoa_ros"

@@ -14,9 +14,9 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing, require_file
 from vfoa_ros.core.records import ANSWER_WORDS, ELSEWHERE, EXCLUDED, RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.elan_answers import AUTHOR, GUESSES_PROPERTY, guess_digest
+from vfoa_ros.study.annotation.labels import UNLABELLED, read_labels
 from vfoa_ros.study.annotation.rows import LabelRow
 from vfoa_ros.study.annotation.tiers import CHECKED_TIER
-from vfoa_ros.study.annotation.labels import UNLABELLED, read_labels
 from vfoa_ros.study.inputs.folder_files import OVERLAY, VIDEOS
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.tables.csv_file import read_table
@@ -72,7 +72,9 @@ def _document(folder: Path, targets: list[str]) -> Eaf:
         document.add_tier(person, _TIER_TYPE, part=person)
         own = spans[seen & (people == person)]
         away = union(own[fixations.at(person, own[:, 0]) == UNLABELLED])
-        looks = [row for row in map(LabelRow._make, fixations.table.to_numpy()) if row.person == person]
+        looks = [
+            row for row in map(LabelRow._make, fixations.table.to_numpy()) if row.person == person
+        ]
         looks += [LabelRow(person, a, b, ELSEWHERE) for a, b in away if b - a >= _MIN_ELSEWHERE_S]
         for look in sorted(looks):
             start_ms, end_ms = max(0, round(1000 * look.start_s)), round(1000 * look.end_s)

@@ -41,7 +41,9 @@ class Labels:
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[str, float, float, str]], origin: object) -> "Labels":
         """Joins overlaps of one target, and refuses those of two. `origin` is for the error."""
-        labelled = [row for row in map(LabelRow._make, rows) if row.target.casefold() not in NO_LABEL]
+        labelled = [
+            row for row in map(LabelRow._make, rows) if row.target.casefold() not in NO_LABEL
+        ]
         names = {name for row in labelled for name in (row.person, row.target)}
         if len(names) > MAX_LABEL_NAMES:
             raise InputError(

@@ -6,9 +6,7 @@ import numpy as np
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.limits import MAX_DURATION_S
-from vfoa_ros.core.records import RESERVED_NAMES
 from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
-from vfoa_ros.study.tables.cells import spellings
 from vfoa_ros.study.tables.csv_file import MissingColumnsError, read_table
 
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "coder", "rater", "frame")

@@ -37,15 +37,21 @@ class Study:
 
 def combine(outcomes: list[Outcome], out: Path) -> Study:
     good = [each.recording for each in outcomes if each.status in ("analysed", "skipped")]
-    sessions = {name: read_summary(out / name)["settings"]["scene"].get("session", {}) for name in good}
+    sessions = {
+        name: read_summary(out / name)["settings"]["scene"].get("session", {}) for name in good
+    }
     keys = _SESSION if any(sessions.values()) else ()
     tables = {}
     for name in _COMBINED:
         parts = [
-            _labelled(out / each / f"{name}.csv", {"recording": each} | {k: session.get(k) for k in keys})
+            _labelled(
+                out / each / f"{name}.csv", {"recording": each} | {k: session.get(k) for k in keys}
+            )
             for each, session in sessions.items()
         ]
-        table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["recording"])
+        table = (
+            pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["recording"])
+        )
         tables[name] = table.astype(dict.fromkeys(table.select_dtypes("Float64"), "float64"))
     with staging(out) as stage:
         for name, table in tables.items():

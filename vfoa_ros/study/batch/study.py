@@ -1,7 +1,7 @@
 """A whole study: many recordings in parallel, skipping what is done, into combined tables."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -118,7 +118,8 @@ def _earlier_problems(out: Path) -> list[Outcome]:
     return [
         each
         for each in outcomes
-        if each.status == "failed" or (each.status == "left_out" and Path(each.recording).is_absolute())
+        if each.status == "failed"
+        or (each.status == "left_out" and Path(each.recording).is_absolute())
     ]
 
 
@@ -137,7 +138,9 @@ def _other_results(out: Path, named: set[str], names: Mapping[Path, str]) -> Ite
         elif not Path(source).exists():
             yield Outcome(name, "gone", f"Its recording, {source}, no longer exists. {kept}")
         elif source in inputs:
-            yield Outcome(name, "left_out", f"It is of the same recording as {inputs[source]}. {kept}")
+            yield Outcome(
+                name, "left_out", f"It is of the same recording as {inputs[source]}. {kept}"
+            )
         else:
             yield Outcome(name, "left_out", f"Its recording, {source}, was not named. {kept}")
 

@@ -71,11 +71,15 @@ class GivenAnswers:
                 kept.pop(identity(answer), None)
                 kept[identity(answer)] = answer
             # An ELAN file may have tiers for notes, or for people whom the camera does not see.
-            elif index < len(self.carried) or (_is_elan(answer.source) and answer.person not in people):
+            elif index < len(self.carried) or (
+                _is_elan(answer.source) and answer.person not in people
+            ):
                 problems.append(problem)
             else:
                 raise InputError(f"{answer.source}: {problem}")
-        left_out = [f"Answers left out: {len(problems)}. For one, {first}" for first in problems[:1]]
+        left_out = [
+            f"Answers left out: {len(problems)}. For one, {first}" for first in problems[:1]
+        ]
         return tuple(kept.values()), [*self.notes, *left_out]
 
 
@@ -96,8 +100,7 @@ def _is_superseded(source: str, sources: Sequence[Path]) -> bool:
     """Whether the file that a copy was made from is being read again, here or after a move."""
     path = Path(source)
     return path in sources or (
-        not path.exists()
-        and any(path.parts[-2:] == other.parts[-2:] for other in sources)
+        not path.exists() and any(path.parts[-2:] == other.parts[-2:] for other in sources)
     )
 
 

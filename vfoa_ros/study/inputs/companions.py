@@ -98,9 +98,15 @@ class Companions:
         """A file that misses the recording altogether is of another, or in other units."""
         spans = {"speech": np.concatenate([np.empty((0, 2)), *self.speech.values()])}
         # A phase that starts before the recording runs on into it.
-        spans["marks"] = np.array(
-            [[m.stamp_ns, np.inf if m.kind == "phase" else m.stamp_ns] for m in self.marks or ()]
-        ).reshape(-1, 2) / 1e9
+        spans["marks"] = (
+            np.array(
+                [
+                    [m.stamp_ns, np.inf if m.kind == "phase" else m.stamp_ns]
+                    for m in self.marks or ()
+                ]
+            ).reshape(-1, 2)
+            / 1e9
+        )
         for kind, (start_s, end_s) in ((kind, each.T) for kind, each in spans.items()):
             if len(start_s) and not ((start_s <= time_s[-1]) & (end_s >= time_s[0])).any():
                 raise InputError(

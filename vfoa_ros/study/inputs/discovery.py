@@ -98,7 +98,9 @@ def _drop_results(inner: Found, folder: Path, media: list[Path]) -> None:
         summary = result_in(path) if path.is_dir() else None
         source = Path(summary["input"]) if summary and summary["input"] else path
         is_here = source in media or source.parent == folder
-        is_below = any(other != path and other in (source, source.parent) for other in inner.recordings)
+        is_below = any(
+            other != path and other in (source, source.parent) for other in inner.recordings
+        )
         if source.exists() and not source.is_relative_to(path) and (is_here or is_below):
             del inner.recordings[path]
 

@@ -16,7 +16,10 @@ from vfoa_ros.study.inputs.folder_files import (
     files_in,
     is_bag_folder,
 )
-from vfoa_ros.study.inputs.folder_files import OVERLAY as OVERLAY, VIDEOS as VIDEOS, images_in as images_in, is_recording as is_recording  # noqa
+from vfoa_ros.study.inputs.folder_files import OVERLAY as OVERLAY
+from vfoa_ros.study.inputs.folder_files import VIDEOS as VIDEOS
+from vfoa_ros.study.inputs.folder_files import images_in as images_in
+from vfoa_ros.study.inputs.folder_files import is_recording as is_recording
 from vfoa_ros.study.inputs.loaded import Origin
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import Summary, result_in, sha256, written_by

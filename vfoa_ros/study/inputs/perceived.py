@@ -4,10 +4,7 @@ import hashlib
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import TypeVar
-
-import numpy as np
 
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.scene import Scene

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from vfoa_ros.bags.records import BAG_SUFFIXES
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.study.inputs.collecting import alert_warnings, collect

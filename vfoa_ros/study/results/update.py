@@ -60,7 +60,9 @@ def fingerprint(files: InputFiles, options: AnalysisOptions) -> str:
 
 
 def with_absolute_paths(options: AnalysisOptions) -> AnalysisOptions:
-    paths = {key: absolute(value) for key, value in vars(options).items() if isinstance(value, Path)}
+    paths = {
+        key: absolute(value) for key, value in vars(options).items() if isinstance(value, Path)
+    }
     weights = options.perception.gaze_model
     perception = replace(options.perception, gaze_model=weights and absolute(weights))
     return replace(options, perception=perception, **paths)  # type: ignore[arg-type]

@@ -95,7 +95,9 @@ def write_results(
 def _keep_scene(scene: Scene, stage: Path, extra: Summary) -> tuple[str, ...]:
     folder = stage.parent
     # The folder's corrections.yaml is read again each time, so that a swap can be taken back.
-    added = tuple(each for path in files_in(folder, "corrections") for each in read_corrections(path))
+    added = tuple(
+        each for path in files_in(folder, "corrections") for each in read_corrections(path)
+    )
     if added and scene.corrections[-len(added) :] == added:
         scene = scene.model_copy(update={"corrections": scene.corrections[: -len(added)]})
     own = _own_file(folder, "scene")
@@ -123,7 +125,11 @@ def _keep_marks_and_answers(analysis: Analysis, stage: Path) -> None:
 
 
 def _keep_videos(
-    analysis: Analysis, stage: Path, earlier: Summary | None, extra: Summary, progress: Progress | None
+    analysis: Analysis,
+    stage: Path,
+    earlier: Summary | None,
+    extra: Summary,
+    progress: Progress | None,
 ) -> tuple[str, ...]:
     """Draws those that are asked for. Earlier ones stay, and the notes say if they are outdated."""
     videos, notes = {}, []
@@ -135,7 +141,9 @@ def _keep_videos(
             getattr(overlay_video, f"write_{Path(name).stem}")(analysis, stage / name, progress)
             videos[name] = shown
         elif earlier and name in earlier["files"] and (stage.parent / name).is_file():
-            videos[name] = earlier.get("videos", {}).get(name, earlier["files"].get("fixations.csv"))
+            videos[name] = earlier.get("videos", {}).get(
+                name, earlier["files"].get("fixations.csv")
+            )
             if videos[name] != shown:
                 notes.append(
                     f"{name} shows an earlier analysis. Add --{Path(name).stem} to draw it again."

@@ -58,7 +58,11 @@ def assign_sessions(
 
 def _tails(recording: Path) -> set[str]:
     """`week1`, `ana/week1` and `ana_week1`, and so on; a file's with and without its ending."""
-    spellings = {recording.parts, recording.with_suffix("").parts} if recording.is_file() else {recording.parts}
+    spellings = (
+        {recording.parts, recording.with_suffix("").parts}
+        if recording.is_file()
+        else {recording.parts}
+    )
     return {
         folded(separator.join(parts[start:]))
         for parts in spellings
@@ -105,7 +109,9 @@ def _date(text: str | None, day_first: bool) -> datetime.date | None:
     with suppress(ValueError, OverflowError):
         # Two different defaults show whether the text leaves out the day, the month or the year.
         one, other = (
-            parse(text, dayfirst=day_first, default=datetime.datetime(2000 + n, n, n), ignoretz=True).date()
+            parse(
+                text, dayfirst=day_first, default=datetime.datetime(2000 + n, n, n), ignoretz=True
+            ).date()
             for n in (1, 3)
         )
         # The parser falls back on the other order, which would hide a column that mixes the two.

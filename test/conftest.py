@@ -24,7 +24,9 @@ if (SHARED / "models").is_dir():
 
 def _shared(name):
     if not (SHARED / name).is_dir():
-        pytest.skip(f"needs ../shared/{name}, which is not distributed with the project")
+        # A green CI must mean that the tests of real data ran.
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"needs ../shared/{name}, which is not distributed with the project")
     return SHARED / name
 
 

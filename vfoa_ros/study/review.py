@@ -100,7 +100,7 @@ class ReviewSession:
         return self._session.focus(self._options.causal)
 
     def shares(self, people: Sequence[str] = ()) -> pd.DataFrame:
-        """Of the whole recording, by default for `self.people`: person, target, share, share_low, share_high."""
+        """Of the whole recording: person, target, share, share_low, share_high."""
         return self._session.table(people or self.people)
 
     def advice(self, people: Sequence[str] = ()) -> dict[str, ShareAdvice]:

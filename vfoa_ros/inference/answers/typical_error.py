@@ -15,7 +15,7 @@ _SAMPLES = 200
 
 
 def typical_error_deg(timeline: Timeline, name: str, estimate: FocusSeries) -> float:
-    """Joins the error that perception states, the gaze's jitter, and that of the targets' places."""
+    """Joins the stated error, the gaze's jitter, and the error of the targets' places."""
     seen = np.flatnonzero(estimate.chosen >= 0)
     if len(seen) < 2:
         return 90.0

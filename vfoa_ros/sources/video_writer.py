@@ -14,7 +14,7 @@ from vfoa_ros.core.files import private_file
 from vfoa_ros.sources.live_tag import LiveTag
 
 _TICK = Fraction(1, 90_000)
-_LIVE_ROWS = 360
+_LIVE_ROWS = 540
 # Each key frame ends a fragment, which goes to the disk at once and needs no index.
 _LIVE_FILE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 _LIVE_CODEC = {"preset": "ultrafast", "tune": "zerolatency", "crf": "28", "threads": "1"}

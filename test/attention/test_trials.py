@@ -5,6 +5,7 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.reports import runs
 from support.study import LETTERS, scripted_analysis
 
 from vfoa_ros.attention.trials import Prompt, PromptScorer, score_prompt
@@ -32,11 +33,6 @@ def live(script, *prompts):
         responses = scorer.step(frame * 10**8, {"child": LETTERS.get(letter, "unseen")})
         decided |= {each: (response, frame / 10) for each, response in responses.items()}
     return [decided[each] for each in prompts]
-
-
-def runs(text):
-    """`.10 s5` is ten dots and five of s."""
-    return "".join(part[0] * int(part[1:]) for part in text.split())
 
 
 @pytest.mark.parametrize(

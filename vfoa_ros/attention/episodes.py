@@ -8,7 +8,6 @@ import numpy as np
 
 from vfoa_ros.attention.fixations import Fixation
 from vfoa_ros.attention.spans import TINY_S, Spans, seconds_within, spans_of
-from vfoa_ros.attention.trials import Prompt as Prompt
 
 MAX_UNSEEN_IN_TRANSITION_S = 1.0
 """Over a longer loss, nobody knows what else was looked at in between."""

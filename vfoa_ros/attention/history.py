@@ -107,7 +107,10 @@ def _person_history(
     targets = np.array([each.target for each in fixations], dtype=object)
     fixation[inside] = targets[np.searchsorted(fixated[:, 0], middles[inside]) - 1]
 
-    eye_weight = np.where(np.isnan(series.gaze[:, 0]), 0.0, series.eye_weight)
+    # A table may give a gaze and not say what it rests on. Then no share of the time is known.
+    has_gaze = ~np.isnan(series.gaze[:, 0])
+    is_stated = not has_gaze.any() or not np.isnan(series.eye_weight[has_gaze]).all()
+    eye_weight = np.where(has_gaze, series.eye_weight, 0.0 if is_stated else np.nan)
     return PersonHistory(
         fixations=fixations,
         targets=focus.names[:-1],

@@ -92,9 +92,10 @@ class Tally:
         fixations = seconds_within(self._fixations, spans)
         # A fixation's last lapse may reach into a phase that its target has left.
         fixated = {person.fixations[index].target for index in np.flatnonzero(fixations)}
+        targets = [name for name in person.targets if name not in absent or name in fixated]
 
         by_target = []
-        for target in (*(t for t in person.targets if t not in absent or t in fixated), ELSEWHERE):
+        for target in (*targets, ELSEWHERE):
             looks = _lengths(self._fixated, target, spans)
             total_s = max(0.0, observed_s - fixations.sum()) if target == ELSEWHERE else looks.sum()
             together = self._observed_with.get(target)
@@ -120,8 +121,8 @@ class Tally:
             | self._coverage(spans, observed_s)
             | {"excluded_s": total_within(person.excluded, phase.spans)}
             | {"fixation_count": np.count_nonzero(fixations)}
-            | self._mutual_gaze([row["target"] for row in by_target], spans, mutual_observed_s)
-            | self._joint_attention([row["target"] for row in by_target], spans, joint_observed_s)
+            | self._mutual_gaze(targets, spans, mutual_observed_s)
+            | self._joint_attention(targets, spans, joint_observed_s)
             | _prompt_counts([response for _, response in prompted])
         )
         return totals, by_target

@@ -1,6 +1,8 @@
+import re
+
 import numpy as np
 import pytest
-from support.study import PLACES, write_recording
+from support.study import PLACES, scripted_frames, write_recording
 
 from vfoa_ros import api
 from vfoa_ros.core.geometry import direction_from
@@ -14,7 +16,7 @@ def summary_of(time_s, scene=SCENE, **arrays):
 
 
 def codes(summary):
-    return [flag["code"] for flag in summary["flags"]]
+    return [flag["code"] for flag in summary["flags"] if flag["code"] != "too_uncertain"]
 
 
 @pytest.mark.parametrize(("noise_deg", "expected"), [(2, []), (8, ["noisy_gaze"])])
@@ -37,5 +39,39 @@ def test_a_prompt_outside_the_recording_is_reported(tmp_path):
     folder = write_recording(tmp_path / "week1")
     rows = ["time_s,kind,person,target", "0,prompt,child,robot", "500,prompt,child,robot"]
     (folder / "marks.csv").write_text("\n".join(rows))
-    (warning,) = api.analyze(folder, estimator="cone").summary["warnings"]
+    warning = api.analyze(folder, estimator="cone").summary["warnings"][-1]
     assert warning.startswith("1 of 2 prompts lie outside the recording")
+
+
+@pytest.mark.parametrize(("depth_m", "is_flagged"), [(1.8, True), (-0.9, False)])
+def test_someone_who_is_never_measured_is_flagged_unless_behind_the_camera(depth_m, is_flagged):
+    frames = scripted_frames(child="?" * 40, therapist="c" * 40)
+    frames.loc[frames["person"] == "child", "z"] = depth_m
+    summary = api.analyze(frames, estimator="cone").summary
+    assert ("little_observed" in codes(summary)) == is_flagged
+
+
+def test_a_wide_range_is_a_warning_that_names_the_remedy(tmp_path):
+    folder = write_recording(tmp_path / "week1", "r" * 100 + "?" * 200)
+    summary = api.analyze(folder, estimator="cone").summary
+    needed = summary["advice"]["child"]["answers_needed"]
+    remedy = rf"child are too uncertain to use.* {needed} answers?.*vfoa review"
+    assert any(re.search(remedy, warning) for warning in summary["warnings"])
+    assert {"fixation_count", "median_latency_s", "mutual_gaze_s"} < set(summary["unverified"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "scene", "expected"),
+    [
+        ("Maria", "Ana", {"about": "Ana"}, "Ana"),
+        ("Maria", "Ana", {"session": {"child": "ana"}}, "Ana"),
+        ("therapist", "Ana", {}, "Ana"),
+        ("Maria", "Child", {}, "Child"),
+        ("Maria", "Ana", {}, "Maria"),
+    ],
+)
+def test_whom_the_report_is_about(first, second, scene, expected):
+    frames = scripted_frames(child="t" * 10, therapist="c" * 10)
+    frames["person"] = frames["person"].map({"therapist": first, "child": second})
+    scene = scene | {"people": {first: {}, second: {}}}
+    assert api.analyze(frames, scene, estimator="cone").summary["about"] == expected

@@ -1,1 +1,1 @@
-"""The pages that therapists read: one on a session, and one that compares sessions."""
+"""The pages on a session, on a child's sessions, and on a cohort."""

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from vfoa_ros.core.geometry import Array, body_from_camera, cross, rotate, unit, yaw_elevation_deg
+from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.view import FACE_SIZE_M
 from vfoa_ros.study.analysis import Analysis
-from vfoa_ros.study.report.wording import shortened
+from vfoa_ros.study.report.map_labels import HEIGHT, WIDTH, MapMarker, Rectangle, place_labels
 from vfoa_ros.study.results.quality import offsets_to_targets, sight_lines
-
-WIDTH, HEIGHT = 300, 220
 
 _GRID = (150, 110)
 _BLUR_CELLS = 2.5
@@ -26,27 +26,20 @@ _SHADES = {
 """By the share of the peak density at which each starts."""
 _MARGIN = 32
 _TRAIL_POINTS = 120
-_LETTER_WIDTH, _LINE_HEIGHT = 6.6, 14
-
-
-@dataclass
-class Marker:
-    name: str
-    x: float
-    y: float
-    width: float
-    height: float
-    is_person: bool
-    label: tuple[float, float] | None = None
-    """The middle of the name's baseline, or None where there is no room for it."""
+_SCALE_M, _SCALE_DEG = 0.5, 20
+_Z_90 = 1.645
+_MAX_MEASURED_SPREAD = 0.05
+"""A depth camera is well within this, and a distance guessed from a picture well beyond."""
 
 
 @dataclass(frozen=True)
 class TopView:
-    camera: Marker
-    markers: dict[str, Marker]
+    camera: MapMarker
+    markers: dict[str, MapMarker]
     trails: dict[str, list[list[float]]]
-    metre: float
+    rays: dict[str, list[list[float]]]
+    """The nearest and furthest likely place of each marker whose distance is a guess."""
+    scale: tuple[float, str]
 
 
 @dataclass(frozen=True)
@@ -54,16 +47,16 @@ class HeatMap:
     shades: list[tuple[str, str]]
     """Colours and their path data, in grid cells of `cell` units."""
     cell: float
-    markers: list[Marker]
-    degree: float
+    markers: list[MapMarker]
+    scale: tuple[float, str]
 
 
-def top_view(analysis: Analysis, people: Sequence[str]) -> TopView:
+def top_view(analysis: Analysis, people: Sequence[str], things: Sequence[str]) -> TopView:
     """Everything at its usual place, with the camera below, looking up the page."""
     timeline = analysis.timeline
     floor_from_camera = body_from_camera(np.array([0.0, 0.0, 1.0]), timeline.up)
     positions = {name: timeline.people[name].position for name in people}
-    positions |= {name: target.position for name, target in timeline.targets.items()}
+    positions |= {name: timeline.targets[name].position for name in things}
     paths = {}
     for name, position in positions.items():
         known = np.flatnonzero(~np.isnan(position[:, 0]))
@@ -71,7 +64,12 @@ def top_view(analysis: Analysis, people: Sequence[str]) -> TopView:
             sample = position[known[:: len(known) // _TRAIL_POINTS + 1]]
             paths[name] = rotate(floor_from_camera, sample)[:, [0, 2]] * [1, -1]
     usual = {name: np.median(path, axis=0) for name, path in paths.items()}
-    points = np.array([[0.0, 0.0], *usual.values()])
+    rays = {
+        name: np.outer(np.exp([-_Z_90 * spread, _Z_90 * spread]), place)
+        for name, place in usual.items()
+        if (spread := _distance_spread(timeline, name)) > _MAX_MEASURED_SPREAD
+    }
+    points = np.vstack([[0.0, 0.0], *usual.values(), *rays.values()])
     low, high = points.min(axis=0), points.max(axis=0)
     metre = float(((np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.maximum(high - low, 1.2)).min())
 
@@ -81,28 +79,36 @@ def top_view(analysis: Analysis, people: Sequence[str]) -> TopView:
     markers = {}
     for name, place in usual.items():
         x, y = on_page(place).tolist()
-        markers[name] = Marker(name, x, y, 20, 20, name in people)
-    x, y = on_page(points[0]).tolist()
-    camera = Marker("camera", x, y, 16, 14, is_person=False)
-    _place_labels([*markers.values(), camera])
-    trails = {name: on_page(paths[name]).tolist() for name in people if name in paths}
-    return TopView(camera, markers, trails, metre)
+        markers[name] = MapMarker(name, Rectangle(x, y, 18, 18), name in people, name in rays)
+    x, y = on_page(np.zeros(2)).tolist()
+    camera = MapMarker("camera", Rectangle(x, y, 16, 14))
+    place_labels([*markers.values(), camera], _SCALE_M * metre)
+    return TopView(
+        camera,
+        markers,
+        trails={name: on_page(paths[name]).tolist() for name in usual if name not in rays},
+        rays={name: on_page(ends).tolist() for name, ends in rays.items()},
+        scale=(_SCALE_M * metre, f"{_SCALE_M} m"),
+    )
 
 
-def heat_map(analysis: Analysis, person: str, ranked: Sequence[str]) -> HeatMap:
+def heat_map(analysis: Analysis, person: str, ranked: Sequence[str]) -> HeatMap | None:
     """Upright, and facing the targets. Earlier names get their labels first."""
-    directions, _ = sight_lines(analysis.timeline, person)
-    offsets, _ = offsets_to_targets(analysis, person)
+    timeline = analysis.timeline
+    directions, _ = sight_lines(analysis, person)
+    if not len(directions):
+        return None
+    offsets = offsets_to_targets(analysis, person)
     usual = {name: np.nanmedian(offsets[name], axis=0) for name in ranked if name in offsets}
     pulls = [directions.mean(axis=0), *map(unit, usual.values())]
-    # The nudge gives a direction to pulls that cancel out or point straight down.
+    # The small constant gives a direction to pulls that cancel out or point straight down.
     ahead = unit(np.nanmean(pulls, axis=0) + 1e-6)
-    right = unit(cross(ahead, analysis.timeline.up))
+    right = unit(cross(ahead, timeline.up))
     view_from_camera = np.stack([right, cross(ahead, right), ahead])
     angles = yaw_elevation_deg(directions @ view_from_camera.T) * [1, -1]
     places = {}
     for name, offset in usual.items():
-        half_deg = np.degrees(np.arctan2(_size(analysis, name) / 2, np.linalg.norm(offset)))
+        half_deg = np.degrees(np.arctan2(_size(timeline, name) / 2, np.linalg.norm(offset)))
         places[name] = yaw_elevation_deg(view_from_camera @ offset) * [1, -1], half_deg
     corners = [centre + side * half for centre, half in places.values() for side in (-1, 1)]
     extent = np.array([*np.percentile(angles, [1, 99], axis=0), *corners])
@@ -115,26 +121,30 @@ def heat_map(analysis: Analysis, person: str, ranked: Sequence[str]) -> HeatMap:
 
     markers = []
     for name, (centre, half_deg) in places.items():
-        (x, y), (width, height) = on_page(centre), np.maximum(2 * half_deg * degree, 8)
-        markers.append(Marker(name, x, y, width, height, name in analysis.timeline.people))
-    _place_labels(markers)
-    return HeatMap(_shades(on_page(angles)), WIDTH / _GRID[0], markers, degree)
+        box = Rectangle(*on_page(centre).tolist(), *np.maximum(2 * half_deg * degree, 8).tolist())
+        is_guessed = _distance_spread(timeline, name) > _MAX_MEASURED_SPREAD
+        markers.append(MapMarker(name, box, name in timeline.people, is_guessed))
+    place_labels(markers, _SCALE_DEG * degree)
+    scale = _SCALE_DEG * degree, f"{_SCALE_DEG}°"
+    return HeatMap(_shades(on_page(angles)), WIDTH / _GRID[0], markers, scale)
 
 
-def _size(analysis: Analysis, name: str) -> Array:
-    if name not in analysis.timeline.targets:
+def _distance_spread(timeline: Timeline, name: str) -> float:
+    spreads = (timeline.people.get(name) or timeline.targets[name]).distance_spread
+    stated = spreads[~np.isnan(spreads)]
+    return float(np.median(stated)) if len(stated) else 0.0
+
+
+def _size(timeline: Timeline, name: str) -> Array:
+    if name not in timeline.targets:
         return np.array(FACE_SIZE_M)
-    sizes = analysis.timeline.targets[name].size
+    sizes = timeline.targets[name].size
     return np.asarray(sizes[np.argmax(~np.isnan(sizes[:, 0]))])
 
 
 def _shades(points: Array) -> list[tuple[str, str]]:
     counts, *_ = np.histogram2d(points[:, 0], points[:, 1], _GRID, [(0, WIDTH), (0, HEIGHT)])
-    across, down = (
-        np.exp(-0.5 * (np.subtract.outer(np.arange(n), np.arange(n)) / _BLUR_CELLS) ** 2)
-        for n in _GRID
-    )
-    density = (across @ counts @ down).T
+    density = gaussian_filter(counts, _BLUR_CELLS, mode="constant").T
     shades = []
     for level, colour in _SHADES.items():
         inside = np.pad(density > level * density.max(), ((0, 0), (1, 1)))
@@ -142,34 +152,3 @@ def _shades(points: Array) -> list[tuple[str, str]]:
         runs = zip(rows[::2], edges[::2], edges[1::2], strict=True)
         shades.append((colour, "".join(f"M{a} {row}H{b}v1H{a}z" for row, a, b in runs)))
     return shades
-
-
-def _place_labels(markers: Sequence[Marker]) -> None:
-    """Each name goes to the first side of its marker where it covers nothing else."""
-    shapes = [(marker.x, marker.y, marker.width, marker.height) for marker in markers]
-    labels: list[tuple[float, float, float, float]] = []
-    for marker in markers:
-        width = len(shortened(marker.name)) * _LETTER_WIDTH
-        dx, dy = (marker.width + width) / 2 + 4, (marker.height + _LINE_HEIGHT) / 2 + 2
-        sides = [(0, -dy), (0, dy), (dx, 0), (-dx, 0)]
-        boxes = [
-            (
-                float(np.clip(marker.x + right, width / 2 + 2, WIDTH - width / 2 - 2)),
-                float(np.clip(marker.y + down, _LINE_HEIGHT / 2, HEIGHT - _LINE_HEIGHT / 2)),
-                width,
-                _LINE_HEIGHT,
-            )
-            for right, down in sides
-        ]
-        free = [box for box in boxes if not _overlaps(box, labels)]
-        if free:
-            box = min(free, key=lambda box: _overlaps(box, shapes))
-            labels.append(box)
-            marker.label = box[0], box[1] + 4
-
-
-def _overlaps(box: Sequence[float], others: Sequence[Sequence[float]]) -> int:
-    x, y, width, height = box
-    return sum(
-        abs(x - u) < (width + w) / 2 and abs(y - v) < (height + h) / 2 for u, v, w, h in others
-    )

@@ -1,50 +1,77 @@
 """The timeline: a lane for each thing that a person looked at, and for speech and prompts."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from vfoa_ros.attention.frame_time import frame_durations
-from vfoa_ros.attention.spans import Spans, seconds_within, union
+from vfoa_ros.attention.frame_time import frame_spans
+from vfoa_ros.attention.spans import Spans, seconds_within, spans_of, union
+from vfoa_ros.attention.trials import PromptOutcome
+from vfoa_ros.core.clock import clock
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.study.analysis import Analysis
-from vfoa_ros.study.report.page import Group
-from vfoa_ros.study.report.wording import clock
+from vfoa_ros.study.report.page import TargetGroup
+from vfoa_ros.study.report.wording import shortened
 
-WIDTH = 720
-LANE_HEIGHT = 14
+OUTCOME_WORDS = {
+    PromptOutcome.RESPONDED: "answered",
+    PromptOutcome.DISTRACTED: "chose a distractor",
+    PromptOutcome.NO_RESPONSE: "unanswered",
+    PromptOutcome.ALREADY_LOOKING: "already looking",
+    PromptOutcome.NOT_OBSERVED: "could not be seen",
+    PromptOutcome.INTERRUPTED: "prompted again",
+    PromptOutcome.EXCLUDED: "in excluded time",
+    PromptOutcome.NOT_SCORED: "unknown name",
+}
 
 _LONGEST_IN_DETAIL_S = 360
 """Beyond this a look is too thin to see, so lanes show the share of each slice of time."""
 _SLICES = 180
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400)
 _MAX_SPEAKERS = 8
-_SPEECH = "#4a5866"
-_PROMPT_LANES = {
-    "prompt answered": ["responded"],
-    "prompt unanswered": ["no_response"],
-    "prompt not scored": ["already_looking", "not_observed", "not_scored"],
-}
+_LABEL_LETTERS = 18
+_LETTER_WIDTH = 7.5
+_INK, _GREY, _WARNING = "#1c2733", "#4a5866", "#d55e00"
 
 
-@dataclass(frozen=True)
-class Lane:
-    label: str
+class Lane(NamedTuple):
+    name: str
     fill: str
     path: str
-    """SVG path data, in a box of WIDTH by LANE_HEIGHT."""
+    """SVG path data, in a box of the chart's `width` by its `lane_height`."""
+
+
+class LaneBlock(NamedTuple):
+    person: str
+    title: str
+    """Follows the person's name."""
+    lanes: list[Lane]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return shortened((lane.name for lane in self.lanes), _LABEL_LETTERS)
+
+
+class PhaseBand(NamedTuple):
+    name: str
+    label: str
+    x: float
+    width: float
 
 
 class TimelineChart:
+    width = 720
+    lane_height = 14
+
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
+        self._frames = frame_spans(analysis.timeline.time_s)
         self._start_s = analysis.history.start_s
         self._length_s = analysis.history.end_s - self._start_s
         self.slice_s = self._length_s / _SLICES if self._length_s > _LONGEST_IN_DETAIL_S else None
-        edges = np.linspace(0, self._length_s, (_SLICES if self.slice_s else 2 * WIDTH) + 1)
+        edges = np.linspace(0, self._length_s, (_SLICES if self.slice_s else 2 * self.width) + 1)
         self._slices = self._start_s + np.column_stack([edges[:-1], edges[1:]])
 
     def ticks(self) -> list[tuple[float, str]]:
@@ -53,70 +80,88 @@ class TimelineChart:
         times = np.arange(first, self._start_s + self._length_s + 1e-3, step).tolist()
         return [(self._x(time_s), clock(time_s)) for time_s in times]
 
-    def phases(self) -> list[tuple[str, float, float]]:
-        """The name, left edge and width of each run of a phase."""
-        return [
-            (phase.name, self._x(start_s), self._x(end_s) - self._x(start_s))
-            for phase in self._analysis.phases
-            for start_s, end_s in phase.spans.tolist()
-        ]
+    def phases(self) -> list[PhaseBand]:
+        """Each run of a phase, labelled if there is room."""
+        names = [phase.name for phase in self._analysis.phases]
+        bands = []
+        for phase in self._analysis.phases:
+            for start_s, end_s in phase.spans.tolist():
+                x, width = self._x(start_s), self._x(end_s) - self._x(start_s)
+                letters = int((width - 8) / _LETTER_WIDTH)
+                label = shortened(names, letters)[phase.name] if letters > 3 else ""
+                bands.append(PhaseBand(phase.name, label * (len(label) <= letters), x, width))
+        return bands
 
-    def blocks(self, groups: Mapping[str, Sequence[Group]]) -> list[tuple[str, str, list[Lane]]]:
-        """The name, the rest of the title, and the lanes of each part of the chart."""
-        prompts = self._analysis.tables.prompts
-        blocks = [
-            (name, " looks at", self._looks(name, own) + self._prompts(prompts["person"] == name))
-            for name, own in groups.items()
-        ]
-        blocks.append(("", "Other prompts", self._prompts(~prompts["person"].isin(list(groups)))))
-        blocks.append(("", "Who speaks", self._speech()))
-        return [block for block in blocks if block[2]]
+    def blocks(self, groups: Mapping[str, Sequence[TargetGroup]]) -> list[LaneBlock]:
+        prompted = set(self._analysis.tables.prompts["person"])
+        blocks = []
+        for name, own in groups.items():
+            blocks.append(LaneBlock(name, " looks at", self._looks(name, own)))
+            blocks.append(LaneBlock(name, " is prompted", self._prompts([name])))
+        blocks.append(LaneBlock("", "Other prompts", self._prompts(prompted - groups.keys())))
+        blocks.append(LaneBlock("", "Who speaks", self._speech()))
+        blocks.append(LaneBlock("", "Problems that the warnings describe", self._alerts()))
+        return [block for block in blocks if block.lanes]
 
-    def _looks(self, name: str, groups: Sequence[Group]) -> list[Lane]:
+    def _looks(self, name: str, groups: Sequence[TargetGroup]) -> list[Lane]:
         person = self._analysis.history.people[name]
-        observed = self._shares(person.observed)
-        fixated = self._shares(union([fixation[2:] for fixation in person.fixations]))
+        observed, excluded = self._shares(person.observed), self._shares(person.excluded)
         lanes = []
         for group in groups:
-            own = union([look[2:] for look in person.fixations if look.target in group.members])
-            shares = observed - fixated if group.name == ELSEWHERE else self._shares(own)
+            if group.name == ELSEWHERE:
+                shares = observed - self._shares(spans_of(person.fixations))
+            else:
+                members = set(group.members)
+                shares = self._shares(spans_of(f for f in person.fixations if f.target in members))
             lanes.append(Lane(group.name, group.colour, self._bars(shares)))
-        return [*lanes, Lane("not measured", "url(#hatch)", self._bars(1 - observed))]
+        lanes.append(Lane("not measured", "url(#hatch)", self._bars(1 - observed - excluded)))
+        if len(person.excluded):
+            lanes.append(Lane("excluded", _GREY, self._bars(excluded)))
+        return lanes
 
-    def _prompts(self, chosen: "pd.Series[bool]") -> list[Lane]:
-        prompts = self._analysis.tables.prompts[chosen]
+    def _prompts(self, people: Iterable[str]) -> list[Lane]:
+        prompts = self._analysis.tables.prompts
+        prompts = prompts[prompts["person"].isin(list(people))]
         lanes = []
-        for label, outcomes in _PROMPT_LANES.items():
-            times = prompts["time_s"][prompts["outcome"].isin(outcomes)]
-            half = 2 if self.slice_s else 4
-            places = {round(x) for time_s in times if 0 <= (x := self._x(time_s)) <= WIDTH}
-            marks = (f"M{x} 13l{half} -12h{-2 * half}z" for x in sorted(places))
-            if places:
-                lanes.append(Lane(label, "#1c2733", "".join(marks)))
+        for outcome, words in OUTCOME_WORDS.items():
+            if path := self._marks(prompts["time_s"][prompts["outcome"] == outcome.value]):
+                lanes.append(Lane(words, _INK, path))
         return lanes
 
     def _speech(self) -> list[Lane]:
         timeline = self._analysis.timeline
-        frames = np.column_stack(
-            [timeline.time_s, timeline.time_s + frame_durations(timeline.time_s)]
-        )
-        talk = {name: frames[p.frames[p.speaking == 1]] for name, p in timeline.people.items()}
-        talk |= {name: frames[target.speaking == 1] for name, target in timeline.targets.items()}
+        talk = {
+            name: self._frames[p.frames[p.speaking == 1]] for name, p in timeline.people.items()
+        }
+        talk |= {
+            name: self._frames[thing.speaking == 1] for name, thing in timeline.targets.items()
+        }
         speakers = [name for name, spans in talk.items() if len(spans)][:_MAX_SPEAKERS]
-        return [
-            Lane(name, _SPEECH, self._bars(self._shares(union(talk[name])))) for name in speakers
-        ]
+        return [Lane(name, _GREY, self._bars(self._shares(talk[name]))) for name in speakers]
+
+    def _alerts(self) -> list[Lane]:
+        alerts = self._analysis.timeline.alerts
+        if not alerts:
+            return []
+        spans = union(self._frames[np.concatenate([*alerts.values()])])
+        # However brief, a problem fills its slice.
+        return [Lane("problem", _WARNING, self._bars(np.sign(self._shares(spans))))]
 
     def _shares(self, spans: Spans) -> Array:
-        return seconds_within(self._slices, spans) / (self._length_s / len(self._slices))
+        return seconds_within(self._slices, union(spans)) / (self._length_s / len(self._slices))
 
     def _bars(self, shares: Array) -> str:
         """One outline over all slices, so the size does not grow with the recording."""
         levels = np.clip(shares if self.slice_s else shares.round(), 0.0, 1.0)
-        tops = np.round(LANE_HEIGHT * (1 - levels), 1)
-        changes = np.flatnonzero(np.diff(tops, prepend=LANE_HEIGHT))
-        steps = (f"H{index * WIDTH / len(tops):g}V{tops[index]:g}" for index in changes)
-        return f"M0 {LANE_HEIGHT}{''.join(steps)}H{WIDTH}V{LANE_HEIGHT}z"
+        tops = np.round(self.lane_height * (1 - levels), 1)
+        changes = np.flatnonzero(np.diff(tops, prepend=self.lane_height))
+        steps = (f"H{index * self.width / len(tops):g}V{tops[index]:g}" for index in changes)
+        return f"M0 {self.lane_height}{''.join(steps)}H{self.width}V{self.lane_height}z"
+
+    def _marks(self, times_s: Iterable[float]) -> str:
+        half = 2 if self.slice_s else 4
+        places = {round(x) for time_s in times_s if 0 <= (x := self._x(time_s)) <= self.width}
+        return "".join(f"M{x} 13l{half} -12h{-2 * half}z" for x in sorted(places))
 
     def _x(self, time_s: float) -> float:
-        return (time_s - self._start_s) / self._length_s * WIDTH
+        return (time_s - self._start_s) / self._length_s * self.width

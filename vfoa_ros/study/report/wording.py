@@ -1,15 +1,22 @@
 """Numbers and names as a reader wants them."""
 
-from datetime import datetime
-from typing import Any
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from itertools import takewhile
+
+from markupsafe import Markup, escape
 
 from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.study.report.figures import Share, ranked, share_of
 from vfoa_ros.study.results.summary_file import Summary
 
 UNKNOWN = "–"
 
 _CLOCK_STAMPS_NS = range(1_200_000_000 * 10**9, 4_000_000_000 * 10**9)
 """Stamps from a real clock, and not counted from the start of a file or of a computer."""
+_MAX_LISTED = 8
 
 
 def percent(share: float | None) -> str:
@@ -18,6 +25,13 @@ def percent(share: float | None) -> str:
     if 0.995 <= share < 0.9999:
         return ">99%"
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def range_text(share: Share) -> str:
+    if share.range is None:
+        return "unverified"
+    low, high = share.range
+    return f"{100 * low:.0f}–{high:.0%}"
 
 
 def duration(seconds: float | None) -> str:
@@ -30,15 +44,55 @@ def duration(seconds: float | None) -> str:
     return "\xa0".join(parts)
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(abs(seconds)), 60)
-    return f"{'-' * (seconds < 0)}{minutes}:{rest:02}"
+def day(when: date) -> str:
+    return f"{when.day}\xa0{when:%b}\xa0{when.year}"
 
 
-def shortened(name: str, length: int = 16) -> str:
-    """Keeps the end too, since that is where numbered names differ."""
-    end = length // 4
-    return name if len(name) <= length else f"{name[: length - end - 1]}…{name[len(name) - end :]}"
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """`a, b and c`, cut short if there are many."""
+    words = list(names)
+    if len(words) > _MAX_LISTED:
+        words[_MAX_LISTED - 1 :] = [f"{len(words) - _MAX_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def breakable(name: str) -> Markup:
+    """Lets a name such as `ana_week1` wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])", name))
+
+
+def with_code(message: str) -> Markup:
+    """Sets the `vfoa ...` commands in a message as code."""
+    return Markup(re.sub("`(vfoa [^`]*)`", r"<code>\1</code>", str(escape(message))))
+
+
+def shared_start(sequences: Iterable[Sequence[str]]) -> int:
+    """How many items at the start are the same in all."""
+    return len([*takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))])
+
+
+def shortened(names: Iterable[str], length: int = 16) -> dict[str, str]:
+    """A label for each name. Names that begin alike keep the part in which they differ."""
+    by_start: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names):
+        by_start[name[: length - 1]].append(name)
+    labels: dict[str, str] = {}
+    for start, alike in by_start.items():
+        if max(map(len, alike)) <= length:
+            labels |= {name: name for name in alike}
+        elif len(alike) == 1:
+            labels[alike[0]] = f"{start}…"
+        else:
+            # The part that differs begins with its word, if that is near.
+            same = re.sub(r"(?<=.)[^\W_]{1,3}$", "", alike[0][: shared_start(alike)])
+            ends = shortened((name[len(same) :] for name in alike), max(2 * length // 3, 5))
+            room = max(length - 1 - max(map(len, ends.values())), 1)
+            labels |= {name: f"{same[:room]}…{ends[name[len(same) :]]}" for name in alike}
+    return labels
 
 
 def recorded_at(summary: Summary) -> datetime | None:
@@ -46,18 +100,12 @@ def recorded_at(summary: Summary) -> datetime | None:
     return datetime.fromtimestamp(start_ns / 1e9) if start_ns in _CLOCK_STAMPS_NS else None
 
 
-def ranked(entry: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """A person's targets, the longest looked at first, without `elsewhere`."""
-    targets = [item for item in entry["targets"].items() if item[0] != ELSEWHERE]
-    return sorted(targets, key=lambda item: -item[1]["total_s"])
-
-
-def subject_of(summary: Summary) -> str | None:
-    """Whom a page leads with: the child, or else the first person whose gaze was measured."""
-    people = summary["main_people"]
-    children = [name for name in people if name.casefold() == "child"]
-    observed = [name for name in people if summary["people"][name]["observed_s"]]
-    return next(iter([*children, *observed]), None)
+def session_date(summary: Summary) -> date | None:
+    """The date that the study or the scene states, or else the camera's."""
+    if stated := summary["session"].get("date"):
+        return date.fromisoformat(stated)
+    stamped = recorded_at(summary)
+    return stamped and stamped.date()
 
 
 def overview(summary: Summary) -> list[str]:
@@ -66,8 +114,11 @@ def overview(summary: Summary) -> list[str]:
     for name in summary["main_people"]:
         entry = summary["people"][name]
         if entry["observed_s"]:
-            shown = [*ranked(entry)[:5], (ELSEWHERE, entry["targets"][ELSEWHERE])]
-            shares = ", ".join(f"{key} {percent(row['share_of_observed'])}" for key, row in shown)
+            shares = ", ".join(
+                f"{target} {percent(share.estimate)} ({range_text(share)})"
+                for target in [*ranked(entry)[:5], ELSEWHERE]
+                if (share := share_of(entry, [target]))
+            )
             measured = f"{entry['observed_s']:.1f} s measured of {entry['duration_s']:.1f} s"
-            lines.append(f"{name}: {shares} ({measured})")
+            lines.append(f"{name}: {shares}; {measured}")
     return lines

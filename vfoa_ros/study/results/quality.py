@@ -1,4 +1,4 @@
-"""The reasons to doubt a result, in words for the people who read it."""
+"""The reasons to doubt a result, in plain words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,11 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from vfoa_ros.attention.spans import holds, total_within, union
+from vfoa_ros.attention.history import PASSER_BY_SHARE
+from vfoa_ros.attention.spans import TINY_S, holds, length_s, union
 from vfoa_ros.attention.trials import PromptOutcome
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.timeline import Indices, Timeline
+from vfoa_ros.inference.answers.questions import MOST_ANSWERS_ADVISED
 from vfoa_ros.study.analysis import Analysis
+from vfoa_ros.study.shares import ShareAdvice
 
 MIN_OBSERVED_SHARE = 0.5
 MIN_FRAME_RATE_HZ = 4.5
@@ -18,9 +21,8 @@ MAX_SCATTER_DEG = 5.0
 """Past this, a fifth or more of the frames of simulated sessions get the wrong target."""
 MIN_SEPARATION_DEG = 6.0
 MAX_MAIN_PEOPLE = 8
+TOO_UNCERTAIN = "too_uncertain"
 
-_MAIN_SHARE = 0.2
-"""Someone without a role who is in view for less of the recording is a passer-by."""
 _SAMPLED_FRAMES = 300
 _SCATTER_LAG_S = 0.3
 _MEDIAN_OF_DIFFERENCE = 1.665
@@ -28,31 +30,29 @@ _MEDIAN_OF_DIFFERENCE = 1.665
 
 
 @dataclass(frozen=True)
-class Flag:
+class QualityFlag:
     code: str
     message: str
     person: str = ""
 
 
-def quality_flags(analysis: Analysis) -> list[Flag]:
-    flags = [Flag("source", warning) for warning in analysis.origin.warnings]
+def quality_flags(analysis: Analysis) -> list[QualityFlag]:
+    flags = [QualityFlag("source", warning) for warning in analysis.origin.warnings]
     flags += _recording_flags(analysis)
     for person in main_people(analysis):
         flags += _person_flags(analysis, person)
-    flags += [Flag("input", note) for note in (*analysis.notes, *_protocol_notes(analysis))]
+    flags += [QualityFlag("input", note) for note in (*analysis.notes, *_protocol_notes(analysis))]
     return flags
 
 
 def main_people(analysis: Analysis) -> list[str]:
-    """Those whom a report is about: the scene's people, and others who stay a good while."""
+    """Those whom a report shows: the scene's people, and others who are not passers-by."""
     history = analysis.history
-    in_view_s = {
-        name: total_within(person.in_view, history.recorded)
-        for name, person in history.people.items()
-    }
-    named = [name for name in analysis.scene.people if name in history.people]
+    in_view_s = {name: length_s(person.in_view) for name, person in history.people.items()}
+    about = (analysis.scene.about or "").casefold()
+    named = [n for n in history.people if n in analysis.scene.people or n.casefold() == about]
     others = sorted(in_view_s.keys() - named, key=lambda name: (-in_view_s[name], name))
-    least_s = _MAIN_SHARE * (history.end_s - history.start_s)
+    least_s = PASSER_BY_SHARE * (history.end_s - history.start_s)
     staying = [name for name in others if in_view_s[name] >= least_s]
     chosen = [*named, *staying[: max(0, MAX_MAIN_PEOPLE - len(named))]] or others[:1]
     return [name for name in history.people if name in chosen]
@@ -63,19 +63,20 @@ def frame_rate_hz(timeline: Timeline) -> float:
     return float(1 / np.median(intervals)) if len(intervals) else np.nan
 
 
-def sight_lines(timeline: Timeline, person: str) -> tuple[Array, Indices]:
+def sight_lines(analysis: Analysis, person: str) -> tuple[Array, Indices]:
     """A person's gaze, or else head direction, in the rows that have one and a position."""
-    series = timeline.people[person]
+    series = analysis.timeline.people[person]
     directions = np.where(np.isnan(series.gaze), series.head, series.gaze)
-    rows = np.flatnonzero(~np.isnan(directions[:, 0] + series.position[:, 0]))
+    known = ~np.isnan(directions[:, 0] + series.position[:, 0])
+    rows = np.flatnonzero(known & ~analysis.focus[person].excluded)
     return directions[rows], rows
 
 
-def offsets_to_targets(analysis: Analysis, person: str) -> tuple[dict[str, Array], Indices]:
+def offsets_to_targets(analysis: Analysis, person: str) -> dict[str, Array]:
     """From a person to each target and main person (NaN while absent), in a sample of rows."""
     timeline = analysis.timeline
     series = timeline.people[person]
-    rows = sight_lines(timeline, person)[1]
+    rows = sight_lines(analysis, person)[1]
     rows = rows[:: len(rows) // _SAMPLED_FRAMES + 1]
     frames = series.frames[rows]
     places = {name: target.position[frames] for name, target in timeline.targets.items()}
@@ -86,16 +87,16 @@ def offsets_to_targets(analysis: Analysis, person: str) -> tuple[dict[str, Array
             there = other.frames[index] == frames
             places[name] = np.where(there[:, None], other.position[index], np.nan)
     offsets = {name: place - series.position[rows] for name, place in places.items()}
-    return {name: v for name, v in offsets.items() if not np.isnan(unit(v)).all()}, rows
+    return {name: v for name, v in offsets.items() if not np.isnan(unit(v)).all()}
 
 
-def scatter_deg(timeline: Timeline, person: str) -> float:
-    """How far the measured gaze wanders while the eyes rest, whichever estimator is used.
+def scatter_deg(analysis: Analysis, person: str) -> float:
+    """The standard deviation of the measured gaze within a fixation, per axis.
 
-    Most moments lie in the same look as the moment just before, so the median ignores shifts.
+    Most frames lie in the same fixation as one shortly before, so the median ignores gaze shifts.
     """
-    directions, rows = sight_lines(timeline, person)
-    time_s = timeline.time_s[timeline.people[person].frames[rows]]
+    directions, rows = sight_lines(analysis, person)
+    time_s = analysis.timeline.time_s[analysis.timeline.people[person].frames[rows]]
     later = np.searchsorted(time_s, time_s + _SCATTER_LAG_S)
     first = np.flatnonzero(np.append(time_s, np.inf)[later] - time_s < 2 * _SCATTER_LAG_S)
     if not len(first):
@@ -104,46 +105,54 @@ def scatter_deg(timeline: Timeline, person: str) -> float:
     return float(np.median(angles)) / _MEDIAN_OF_DIFFERENCE
 
 
-def _recording_flags(analysis: Analysis) -> Iterator[Flag]:
+def _recording_flags(analysis: Analysis) -> Iterator[QualityFlag]:
     people = analysis.history.people.values()
     if not any(len(person.in_view) for person in people):
-        yield Flag("nobody", "Nobody was seen in this recording, so nothing could be measured.")
+        yield QualityFlag(
+            "nobody", "Nobody was seen in this recording, so nothing could be measured."
+        )
         return
-    if not any(len(person.observed) for person in people):
-        yield Flag("no_gaze", "People were seen, but nobody's gaze could be measured.")
+    if not any(len(person.observed) or len(person.excluded) for person in people):
+        yield QualityFlag("no_gaze", "People were seen, but nobody's gaze could be measured.")
     if not any(person.targets for person in people):
-        yield Flag(
+        yield QualityFlag(
             "no_targets",
             "There was nothing to look at: no second person, and no target in the scene file. "
             "Every look counts as elsewhere.",
         )
     if (rate := frame_rate_hz(analysis.timeline)) < MIN_FRAME_RATE_HZ:
-        yield Flag(
+        yield QualityFlag(
             "low_frame_rate",
             f"The recording has only {rate:.2g} frames a second, too few to time looks. "
             "If that is unexpected, check that its times are in seconds.",
         )
 
 
-def _person_flags(analysis: Analysis, name: str) -> Iterator[Flag]:
+def _person_flags(analysis: Analysis, name: str) -> Iterator[QualityFlag]:
     history = analysis.history
     person = history.people[name]
-    if not any(len(other.observed) for other in history.people.values()):
+    if not any(len(other.observed) or len(other.excluded) for other in history.people.values()):
         return
-    # Someone with a place and no gaze, such as an interviewer behind the camera, is only a target.
-    if len(person.in_view) and not len(person.observed) and name not in analysis.scene.people:
+    # Someone behind the camera, such as an interviewer, is only a target.
+    depths = analysis.timeline.people[name].position[:, 2]
+    if not len(person.observed) and (depths <= 0).any() and not (depths > 0).any():
         return
-    share = total_within(person.observed, history.recorded) / (history.end_s - history.start_s)
-    if share < MIN_OBSERVED_SHARE:
-        yield Flag(
+    counted_s = history.end_s - history.start_s - length_s(person.excluded)
+    if counted_s < TINY_S:
+        yield QualityFlag("excluded", f"All the time of {name} was excluded by answers.", name)
+        return
+    if (share := length_s(person.observed) / counted_s) < MIN_OBSERVED_SHARE:
+        yield QualityFlag(
             "little_observed",
             f"The gaze of {name} could be measured for only {share:.0%} of the recording. "
             "That is too little to trust the figures for the session as a whole.",
             name,
         )
-    scatter = scatter_deg(analysis.timeline, name)
+    if len(person.observed) and not (advice := analysis.advice[name]).usable:
+        yield QualityFlag(TOO_UNCERTAIN, _uncertainty_message(name, advice), name)
+    scatter = scatter_deg(analysis, name)
     if scatter > MAX_SCATTER_DEG:
-        yield Flag(
+        yield QualityFlag(
             "noisy_gaze",
             f"The measured gaze of {name} is unsteady (by about {scatter:.0f}°), "
             "so looks may often be credited to the wrong target.",
@@ -153,7 +162,7 @@ def _person_flags(analysis: Analysis, name: str) -> Iterator[Flag]:
     if close:
         pairs = [f"{one} and {other} ({apart:.0f}° apart)" for apart, one, other in close[:3]]
         more = f", and {len(close) - 3} more" if close[3:] else ""
-        yield Flag(
+        yield QualityFlag(
             "close_targets",
             f"From where {name} is, these lie too close together to be told apart: "
             f"{'; '.join(pairs)}{more}. Read their times together.",
@@ -161,8 +170,23 @@ def _person_flags(analysis: Analysis, name: str) -> Iterator[Flag]:
         )
 
 
+def _uncertainty_message(name: str, advice: ShareAdvice) -> str:
+    message = (
+        f"The shares of {name} are too uncertain to use: a range spans up to "
+        f"{100 * advice.widest_range:.0f} points."
+    )
+    if not (needed := advice.answers_needed):
+        return message
+    about = "At least" if needed >= MOST_ANSWERS_ADVISED else "About"
+    answers = "more " * bool(advice.answers) + ("answer" if needed == 1 else "answers")
+    return (
+        f"{message} {about} {needed} {answers} from a coder would narrow it enough: "
+        "run `vfoa review .` in the result's folder."
+    )
+
+
 def _close_pairs(analysis: Analysis, name: str, limit_deg: float) -> list[tuple[float, str, str]]:
-    offsets, _ = offsets_to_targets(analysis, name)
+    offsets = offsets_to_targets(analysis, name)
     pairs = []
     for one, other in combinations(offsets, 2):
         angles = angle_deg(offsets[one], offsets[other])
@@ -173,7 +197,7 @@ def _close_pairs(analysis: Analysis, name: str, limit_deg: float) -> list[tuple[
 
 
 def _protocol_notes(analysis: Analysis) -> Iterator[str]:
-    """Phases and prompts that are missing from the measures."""
+    """Names and times in the scene and the marks that do not match the recording."""
     known = {*analysis.timeline.people, *analysis.timeline.targets}
     if never := [phase.name for phase in analysis.phases if not len(phase.spans)]:
         yield f"No part of the recording lies in the phase {', '.join(never)}."
@@ -182,6 +206,12 @@ def _protocol_notes(analysis: Analysis) -> Iterator[str]:
     if unplaced := [name for name in analysis.scene.targets if name not in known]:
         yield f"No position of {', '.join(unplaced)} was recorded, so no look counts for it."
     prompts = analysis.tables.prompts
+    distractors = {name for cell in prompts["distractors"] if cell for name in cell.split(", ")}
+    if unknown := distractors - known:
+        yield f"Nothing has the name of the distractor {', '.join(sorted(unknown))}."
+    about = analysis.scene.about
+    if about and about.casefold() not in {name.casefold() for name in analysis.timeline.people}:
+        yield f"The scene says that the report is about {about}, but nobody has that name."
     history = analysis.history
     outside = ~holds(union([(history.start_s, history.end_s)]), prompts["time_s"].to_numpy(float))
     if outside.any():

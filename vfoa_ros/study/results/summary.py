@@ -4,10 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from vfoa_ros.attention import fixations, trials
+from vfoa_ros.attention.measures import UNVERIFIED
 from vfoa_ros.attention.phases import WHOLE
 from vfoa_ros.core.version import VERSION
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.results.quality import frame_rate_hz, main_people, quality_flags, scatter_deg
+from vfoa_ros.study.results.subject import subject_of
 from vfoa_ros.study.results.summary_file import Summary, plain
 
 
@@ -18,6 +20,7 @@ def summarize(analysis: Analysis) -> Summary:
         "version": VERSION,
         "input": analysis.origin.path,
         "recording": {k: v for k, v in asdict(analysis.origin).items() if k != "path"},
+        "session": analysis.scene.session.model_dump(mode="json"),
         "duration_s": history.end_s - history.start_s,
         "frames": len(timeline.time_s),
         "frame_rate_hz": frame_rate_hz(timeline),
@@ -37,9 +40,11 @@ def summarize(analysis: Analysis) -> Summary:
         "targets": list(timeline.targets),
         "main_people": main_people(analysis),
         "phases": {p.name: {"spans_s": p.spans, "on_task": p.on_task} for p in analysis.phases},
+        "advice": {name: asdict(advice) for name, advice in analysis.advice.items()},
+        "unverified": UNVERIFIED,
         "people": _people(analysis),
     }
-    return dict(plain(summary))
+    return dict(plain(summary | {"about": subject_of(summary)}))
 
 
 def _people(analysis: Analysis) -> dict[str, Any]:
@@ -52,8 +57,7 @@ def _people(analysis: Analysis) -> dict[str, Any]:
     for person, phase, source, target, count in analysis.tables.transitions.to_numpy().tolist():
         entries[person, phase]["targets"][source].setdefault("transitions_to", {})[target] = count
     people: dict[str, Any] = {
-        name: entries[name, WHOLE]
-        | {"scatter_deg": scatter_deg(analysis.timeline, name), "phases": {}}
+        name: entries[name, WHOLE] | {"scatter_deg": scatter_deg(analysis, name), "phases": {}}
         for name in analysis.timeline.people
     }
     for (name, phase), entry in entries.items():

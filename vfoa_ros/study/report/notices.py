@@ -1,0 +1,81 @@
+"""What a reader must know before comparing sessions."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from vfoa_ros.study.report.sessions import ReportedSession
+from vfoa_ros.study.report.wording import duration, listed
+from vfoa_ros.study.results.quality import TOO_UNCERTAIN
+from vfoa_ros.study.results.summary_file import Summary
+
+# Without their figures, these take one line however many sessions have them.
+_IN_BRIEF = {
+    "noisy_gaze": "The measured gaze is unsteady, so looks may often go to the wrong target.",
+    "close_targets": "Some targets lie too close together. Each session's own report names them.",
+    "little_observed": "The gaze of {person} could be measured for less than half of the time.",
+    TOO_UNCERTAIN: "The shares are too uncertain to use. `vfoa review` narrows their ranges.",
+}
+_SETTINGS: dict[str, Callable[[Summary], str]] = {
+    "estimator": lambda s: " ".join(filter(None, map(s["settings"].get, ("estimator", "fitted")))),
+    "mode": lambda s: "live" if s["settings"]["causal"] else "offline",
+    "software version": lambda s: str(s["version"]),
+}
+
+
+def comparison_notices(sessions: Sequence[ReportedSession]) -> list[str]:
+    """Each notice once, led by the sessions that it is about."""
+    about: dict[str, list[ReportedSession]] = {}
+    usual = set().union(*(partners_and_things(session) for session in sessions))
+    for session in sessions:
+        for notice in dict.fromkeys(_own_notices(session, usual)):
+            about.setdefault(notice, []).append(session)
+    notices = [f"{_named(some, sessions)}: {notice}" for notice, some in about.items()]
+    return [*_differences(sessions), *notices]
+
+
+def partners_and_things(session: ReportedSession) -> set[str]:
+    """What the person could look at, without passers-by."""
+    summary = session.summary
+    seen = [
+        name
+        for name in summary["main_people"]
+        if (entry := summary["people"][name])["observed_s"] or entry["lost_no_direction_s"]
+    ]
+    return {*summary["targets"], *seen} - {session.person}
+
+
+def _own_notices(session: ReportedSession, usual: set[str]) -> Iterator[str]:
+    summary = session.summary
+    if session.person not in summary["people"]:
+        yield f"Nobody has the name {session.person}." if session.person else "Nobody was seen."
+        return
+    if session.entry and session.is_too_short:
+        yield f"Only {duration(session.entry['observed_s'])} was measured, too little to compare."
+    if not session.has_ranges:
+        yield (
+            f"Unverified. Version {summary['version']} gave no ranges, and its shares can be far "
+            "off. `vfoa analyze FOLDER --out FOLDER` adds them."
+        )
+    if missing := usual - partners_and_things(session) - {session.person}:
+        yield f"Without {listed(sorted(missing))}, which changes the other shares too."
+    for flag in summary["flags"]:
+        # A partner who was hardly measured explains a missing figure of mutual gaze.
+        if flag["person"] in ("", session.person) or flag["code"] == "little_observed":
+            brief = _IN_BRIEF.get(flag["code"])
+            yield brief.format(person=flag["person"]) if brief else flag["message"]
+
+
+def _differences(sessions: Sequence[ReportedSession]) -> Iterator[str]:
+    for setting, value_in in _SETTINGS.items():
+        by_value: dict[str, list[ReportedSession]] = {}
+        for session in sessions:
+            by_value.setdefault(value_in(session.summary), []).append(session)
+        if len(by_value) > 1:
+            uses = (f"{value} in {_named(some, sessions)}" for value, some in by_value.items())
+            yield f"The {setting} differs: {'; '.join(uses)}."
+    first = sessions[0]
+    if others := [s for s in sessions if s.summary["weights"] != first.summary["weights"]]:
+        yield f"The model weights of {_named(others, sessions)} differ from those of {first.name}."
+
+
+def _named(some: Sequence[ReportedSession], sessions: Sequence[ReportedSession]) -> str:
+    return "All sessions" if len(some) == len(sessions) > 1 else listed(s.name for s in some)

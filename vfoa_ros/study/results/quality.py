@@ -39,9 +39,14 @@ class QualityFlag:
 def quality_flags(analysis: Analysis) -> list[QualityFlag]:
     flags = [QualityFlag("source", warning) for warning in analysis.origin.warnings]
     flags += _recording_flags(analysis)
-    for person in main_people(analysis):
+    people = main_people(analysis)
+    for person in people:
         flags += _person_flags(analysis, person)
     flags += [QualityFlag("input", note) for note in (*analysis.notes, *_protocol_notes(analysis))]
+    for person in people:
+        if len(analysis.history.people[person].observed) and not analysis.advice[person].usable:
+            message = _uncertainty_message(person, analysis.advice[person])
+            flags.append(QualityFlag(TOO_UNCERTAIN, message, person))
     return flags
 
 
@@ -148,8 +153,6 @@ def _person_flags(analysis: Analysis, name: str) -> Iterator[QualityFlag]:
             "That is too little to trust the figures for the session as a whole.",
             name,
         )
-    if len(person.observed) and not (advice := analysis.advice[name]).usable:
-        yield QualityFlag(TOO_UNCERTAIN, _uncertainty_message(name, advice), name)
     scatter = scatter_deg(analysis, name)
     if scatter > MAX_SCATTER_DEG:
         yield QualityFlag(

@@ -10,7 +10,7 @@ from vfoa_ros.core.scene import Correction, Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.pages.scene_saving import save_over
 from vfoa_ros.study.inputs.folder_files import file_in, files_in
-from vfoa_ros.study.report.wording import subject_of
+from vfoa_ros.study.results.subject import subject_of
 from vfoa_ros.study.results.summary_file import SUMMARY, read_summary, result_in
 from vfoa_ros.study.review import ReviewSession
 from vfoa_ros.study.tables.answers import ANSWERS, read_answers

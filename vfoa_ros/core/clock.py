@@ -9,7 +9,7 @@ _MORNING = re.compile(r"(0?[1-9]|1[0-2])(:[0-9]{2}:[0-9.]+)\s?AM", re.IGNORECASE
 def clock(seconds: float) -> str:
     """As m:ss, however many the minutes."""
     minutes, rest = divmod(round(abs(seconds)), 60)
-    return f"{'-' * (seconds < 0)}{minutes}:{rest:02}"
+    return f"{'-' if seconds < 0 else ''}{minutes}:{rest:02}"
 
 
 def parse_clock(text: str) -> float:

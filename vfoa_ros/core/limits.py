@@ -18,6 +18,7 @@ MAX_LABEL_NAMES = 250
 MAX_FRAME_RATE_HZ = 300
 MAX_SCENE_BYTES = 1_000_000
 MAX_ANSWER_BYTES = 20_000_000
+MAX_WORKBOOK_BYTES = 100_000_000  # Unpacked.
 MAX_TABLE_BYTES = 2_000_000_000
 # No room is this large, so a larger coordinate is in millimetres or centimetres.
 MAX_DISTANCE_M = 30.0

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from support.study import contents, write_recording
 
-from vfoa_ros.study.batch.study import study_recordings
 from vfoa_ros.study.batch.workers import run_locally
+from vfoa_ros.study.inputs.discovery import recordings_in
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_session_without_readable_data_is_not_passed_over(study):
     (study / "ben/week2/frames.csv").rename(study / "ben/week2/frames.xlsx")
     (study / "ben/week2/scene.yaml").unlink()
     (study / "notes").mkdir()
-    found = study_recordings([study], study / "results")
+    found = recordings_in(study)
     assert found == [study / "ana/week1", study / "ben/week1", study / "ben/week2"]
 
 

@@ -72,7 +72,7 @@ def test_a_target_that_a_controller_moved_stays_as_recorded(tmp_path):
 def test_a_corrected_scene_moves_a_misplaced_target(tmp_path):
     folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10)
     assert robot_seconds(folder) == 0.0
-    assert any("corrected copy" in text for text in api.analyze(folder).summary["warnings"])
+    assert any("with --scene" in text for text in api.analyze(folder).summary["warnings"])
     assert robot_seconds(folder, {"targets": {"robot": {"position": [0, 0.31, 0.8]}}}) == 1.0
 
 

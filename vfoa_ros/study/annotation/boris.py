@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.files import read_text
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_DURATION_S, MAX_TABLE_BYTES
 from vfoa_ros.study.annotation.gaze_words import is_about_gaze, without_gaze_words
-from vfoa_ros.study.annotation.rows import LabelRow, in_one_spelling
+from vfoa_ros.study.annotation.rows import LabelRow, check_one_recording, in_one_spelling
 from vfoa_ros.study.tables.cells import MISSING
-from vfoa_ros.study.tables.csv_file import Table, read_table
+from vfoa_ros.study.tables.csv_file import Table, read_table, table_texts
 
 _NO_SUBJECT = "No focal subject"
 _TEXT = (
@@ -43,12 +42,7 @@ class _Event(NamedTuple):
 def read_boris(path: Path) -> list[LabelRow]:
     """A point event ends where it starts."""
     table = read_table(path, ["subject", "behavior"], _TEXT, _ALIASES)
-    observations = [name for name in dict.fromkeys(table.names("observation_id")) if name]
-    if len(observations) > 1:
-        raise InputError(
-            f"{path} holds several observations ({', '.join(observations[:5])}). "
-            "Export one file for each."
-        )
+    check_one_recording(table, "observation_id")
     table.refuse(table.names("behavior") == "", "Behavior is empty. Fill it in, or remove the row")
     events = list(_aggregated(table) if "start_s" in table else _paired(table))
     subjects = [name or _NO_SUBJECT for name in table.names("subject")]
@@ -149,5 +143,5 @@ def _offset_s(path: Path, table: Table) -> float:
     """BORIS adds the observation's offset to the video's time."""
     if "time_offset_s" in table:
         return float(np.nan_to_num(_times(table, "time_offset_s")[:1]).sum())
-    above = _OFFSET_ABOVE_TABLE.search(read_text(path, MAX_TABLE_BYTES))
+    above = _OFFSET_ABOVE_TABLE.search("".join(table_texts(path, MAX_TABLE_BYTES).values()))
     return float(above[1].replace(",", ".")) if above else 0.0

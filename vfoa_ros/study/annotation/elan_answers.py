@@ -22,7 +22,7 @@ def guess_digest(row: LabelRow) -> str:
 
 
 def read_elan_answers(path: Path) -> tuple[list[Answer], list[str]]:
-    """What a coder added or changed, or left as it was in a stretch marked as checked; and notes."""
+    """What a coder added, changed, or left as it was in a checked stretch; and notes."""
     document = ElanFile(path)
     Labels.from_rows(document.rows, path)  # Refuses looks at two things at once.
     stored = document.property(GUESSES_PROPERTY)

@@ -13,11 +13,12 @@ from vfoa_ros.attention.frame_time import frame_durations
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.core.limits import MAX_LABEL_NAMES
 from vfoa_ros.core.records import RESERVED_NAMES, UNSEEN
 from vfoa_ros.study.annotation.boris import read_boris
+from vfoa_ros.study.annotation.datavyu import read_datavyu
 from vfoa_ros.study.annotation.elan import ElanFile
-from vfoa_ros.study.annotation.rows import LabelRow
+from vfoa_ros.study.annotation.elan_table import read_elan_table
+from vfoa_ros.study.annotation.rows import LabelRow, check_names
 from vfoa_ros.study.annotation.sampled import read_sampled
 from vfoa_ros.study.tables.cells import NO_LABEL, folded, spellings
 from vfoa_ros.study.tables.csv_file import MissingColumnsError, Names, read_table
@@ -44,12 +45,7 @@ class Labels:
         labelled = [
             row for row in map(LabelRow._make, rows) if row.target.casefold() not in NO_LABEL
         ]
-        names = {name for row in labelled for name in (row.person, row.target)}
-        if len(names) > MAX_LABEL_NAMES:
-            raise InputError(
-                f"{origin} has {len(names)} different names of people and targets, more than the "
-                f"limit of {MAX_LABEL_NAMES}. Check that those columns hold no notes or numbers."
-            )
+        check_names(origin, (name for row in labelled for name in (row.person, row.target)))
         kept: list[LabelRow] = []
         for row in sorted(labelled):
             if kept and _overlap(kept[-1], row):
@@ -114,19 +110,22 @@ class Labels:
 
 
 def read_labels(path: Path) -> Labels:
-    """From ELAN, or from a table of intervals, of BORIS events, or of samples."""
+    """From an ELAN file, a table of intervals or of samples, or a coding program's export."""
     if path.suffix.lower() in (".eaf", ".xml"):
         return Labels.from_rows(ElanFile(path).rows, path)
     if path.suffix.lower() == ".boris":
         raise InputError(f"{path} is a BORIS project. Export its aggregated events as CSV or TSV.")
+    if path.suffix.lower() == ".opf":
+        raise InputError(f"{path} is a Datavyu spreadsheet. Export its cells as CSV.")
     try:
         table = read_table(path, COLUMNS, aliases=ALIASES)
     except MissingColumnsError as error:
-        for read_rows in (read_boris, read_sampled):
+        for read_rows in (read_boris, read_datavyu, read_sampled, read_elan_table):
             with suppress(MissingColumnsError):
                 return Labels.from_rows(read_rows(path), path)
         raise InputError(
-            f"{error} Samples need time_s, person, target; a BORIS export needs Subject, Behavior."
+            f"{error} Samples need time_s, person, target; a BORIS export needs Subject, Behavior. "
+            "Nor is it an export from Datavyu or ELAN."
         ) from None
     people, start_s, end_s = read_spans(table)
     targets = table.names("target", [*RESERVED_NAMES, *set(people)])

@@ -109,7 +109,7 @@ def _check_study(recordings: Sequence[Path], out: Path, options: AnalysisOptions
 
 
 def _earlier_problems(out: Path) -> list[Outcome]:
-    """An update does not look at the recordings, so those that failed or were left out still are."""
+    """An update does not read the recordings, so those that failed or were left out stay so."""
     columns = ("recording", "status", "message")
     if not (out / "recordings.csv").is_file():
         return []

@@ -112,7 +112,7 @@ class Companions:
                 raise InputError(
                     f"The {kind} file lies wholly outside the recording: it starts at "
                     f"{start_s.min():g} s, and the recording runs from {time_s[0]:g} to "
-                    f"{time_s[-1]:g} s. Give this recording's file, in seconds from its first frame."
+                    f"{time_s[-1]:g} s. Give its own file, in seconds from the first frame."
                 )
 
 

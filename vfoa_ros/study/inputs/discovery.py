@@ -30,7 +30,7 @@ class Found:
 
 
 def discover(inputs: Iterable[Path], out: Path | None = None) -> Found:
-    """What is named is always taken. Inside it, `out` and other studies' results are passed over."""
+    """What is named is always taken. Inside it, `out` and any study's results are not."""
     found = Found()
     for path in map(absolute, inputs):
         inside = _walk(path, None, out, set()) if path.is_dir() else Found()

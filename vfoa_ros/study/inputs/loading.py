@@ -49,9 +49,8 @@ def _read_stream(
     if not (options.topics and options.topics.color) and recorded.holds_features(files.data):
         loaded = recorded.read_recorded(files, companions.scene, progress)
         return with_edited_targets(loaded, isinstance(options.scene, Path))
-    if reusable := perceived.reusable_result(files, companions, options):
-        table, scene = reusable
-        loaded = _read_table(table, scene)
+    if table := perceived.reusable_result(files, companions, options):
+        loaded = _read_table(table, companions.scene)
         here = files.origin
         return replace(loaded, origin=replace(loaded.origin, path=here.path, content=here.content))
     return perceived.read_perceived(files, companions, options, progress)

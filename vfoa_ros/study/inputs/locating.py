@@ -122,9 +122,7 @@ def content_id(data: Path) -> str:
 
 def overruling_note(own: Path, used: Scene) -> tuple[str, ...]:
     """Says that a folder's scene file is not the one in use, if that could change a figure."""
-    scene = load_scene(own)
-    camera = scene.camera.model_copy(update={"rotation_deg": used.camera.rotation_deg})
-    if scene.model_copy(update={"session": used.session, "camera": camera}) == used:
+    if load_scene(own).model_copy(update={"session": used.session}) == used:
         return ()
     return (
         f"The result rests on another scene than the {own.name} in its folder. "

@@ -31,25 +31,28 @@ Series = TypeVar("Series", PersonSeries, TargetSeries)
 def read_perceived(
     files: InputFiles, companions: Companions, options: AnalysisOptions, progress: Progress | None
 ) -> Loaded:
+    from vfoa_ros.study.inputs.boxes import settled
     from vfoa_ros.study.inputs.pictures import upright_scene
     from vfoa_ros.study.inputs.recorded_speech import with_recorded_speech
 
     companions.check_before_perception()
     path, settings = files.data.absolute(), options.perception
     warnings: list[str] = []
-    scene = upright_scene(
-        path, companions.scene, options.hfov_deg, options.topics, warnings.append, settings
+    scene = companions.scene
+    upright = upright_scene(
+        path, scene, options.hfov_deg, options.topics, warnings.append, settings
     )
     fetch_required(settings, _has_moving_targets(scene))
     digest = _features_digest(files, companions, options)
     with (
-        open_source(path, scene, options.hfov_deg, options.topics) as source,
+        open_source(path, upright, options.hfov_deg, options.topics) as source,
         FeatureLog(options.out, digest, source.frame_count) as log,
-        closing(_snapshots(source, scene, settings, log)) as seen,
+        closing(_snapshots(source, upright, settings, log)) as seen,
     ):
         placed = (replace(found, targets=scene.targets_in(found)) for found in seen)
         snapshots = with_recorded_speech(placed, path, scene, source.warn)
-        timeline = _as_stored(collect(snapshots, files.data, source.frame_count, progress))
+        timeline = collect(snapshots, files.data, source.frame_count, progress)
+    timeline = _as_stored(settled(timeline, upright, path, options))
     origin = replace(
         files.origin,
         start_ns=timeline.start_ns,
@@ -64,18 +67,14 @@ def read_perceived(
 
 def reusable_result(
     files: InputFiles, companions: Companions, options: AnalysisOptions
-) -> tuple[InputFiles, Scene] | None:
-    """The frames.csv in `out` if it has the features that are asked for, and the upright scene."""
+) -> InputFiles | None:
+    """The frames.csv in `out` if it has the features that are asked for."""
     if not (options.reuse_features and options.out):
         return None
     table = InputFiles(files.name, options.out / "frames.csv")
     if not (table.result and is_result_of(table.result, files.origin, options.out)):
         return None
     scene, earlier = companions.scene, table.origin
-    found = Scene.model_validate(earlier.scene).camera.rotation_deg
-    if scene.camera.rotation_deg is None and found is not None:
-        camera = scene.camera.model_copy(update={"rotation_deg": found})
-        scene = scene.model_copy(update={"camera": camera})
     asks_for_nothing = (
         options.perception == PerceptionSettings() and not options.hfov_deg and not options.topics
     )
@@ -85,7 +84,7 @@ def reusable_result(
         is_current &= earlier.scene == perceived_part(scene)
     else:
         is_current = earlier.features == _features_digest(files, companions, options)
-    return (table, scene) if is_current else None
+    return table if is_current else None
 
 
 def _snapshots(
@@ -98,7 +97,9 @@ def _snapshots(
     if log.warnings is not None:
         source.warnings += log.warnings
         return
-    for *_, found in perceive(source, scene, settings):
+    done_ns = log.last_ns
+    frames = (frame for frame in source if done_ns is None or frame.stamp_ns > done_ns)
+    for *_, found in perceive(frames, scene, settings, log.state, log.note_state):
         log.add(found)
         yield found
     log.finish(source.warnings)
@@ -118,6 +119,7 @@ def _features_digest(files: InputFiles, companions: Companions, options: Analysi
         perceived_part(scene),
         plain([asdict(options.perception), options.hfov_deg]),
         options.topics,
+        options.causal and any(target.box for target in scene.targets.values()),
         weight_hashes(options.perception, _has_moving_targets(scene)),
         # In frames.csv, the speech file has replaced what was heard of these.
         sorted(companions.speech),

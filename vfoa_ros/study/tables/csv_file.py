@@ -20,6 +20,7 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_TABLE_BYTES
 from vfoa_ros.study.tables import cells
 from vfoa_ros.study.tables.csv_writer import write_table as write_table
+from vfoa_ros.study.tables.workbook import sheets_as_text
 
 Names = NDArray[np.object_]
 
@@ -69,13 +70,13 @@ class Table:
 
     def numbers(self, column: str) -> Array:
         """NaN where the cell is empty, and throughout if the column is absent."""
-        return self._convert(column, cells.parse_number)
+        return self.convert(column, cells.parse_number)
 
     def seconds(self, column: str) -> Array:
-        return self._convert(column, cells.parse_seconds)
+        return self.convert(column, cells.parse_seconds)
 
     def flags(self, column: str) -> Array:
-        values = self._convert(column, cells.parse_flag)
+        values = self.convert(column, cells.parse_flag)
         self.refuse((values != 0) & (values != 1) & ~np.isnan(values), f"{column} must be 0 or 1")
         return values
 
@@ -97,7 +98,8 @@ class Table:
         if bad_rows.any():
             raise InputError(f"{self.path}, line {self.line(int(bad_rows.argmax()))}: {problem}.")
 
-    def _convert(self, column: str, parse: Callable[[str, str], float]) -> Array:
+    def convert(self, column: str, parse: Callable[[str, str], float]) -> Array:
+        """`parse` gets each cell that is not yet a number, and the file's decimal mark."""
         if column not in self:
             return np.full(len(self), np.nan)
         raw = self._cells[column]
@@ -121,19 +123,32 @@ class Table:
 def read_table(
     path: Path,
     required: Sequence[str],
-    text: Sequence[str] = ("person", "target"),
+    text: Sequence[str] | None = ("person", "target"),
     aliases: Mapping[str, str] | None = None,
     max_bytes: int = MAX_TABLE_BYTES,
 ) -> Table:
-    """The table under the first line that names the `required` columns.
+    """The table under the first line that has the `required` columns, which may be patterns.
 
-    Columns go by their `column_key`, after `aliases`. Those in `text` are never read as numbers.
+    Columns go by their `column_key`, after `aliases`. Those in `text` (None: all) are not taken
+    for numbers until asked.
     """
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a spreadsheet's own format. Save it as CSV.")
-    content = read_text(path, max_bytes).lstrip("\ufeff")
-    lines = io.StringIO(content[:_SAMPLE_CHARACTERS], newline="")
-    header = _find_header(path, lines, required, aliases or {})
+    sheets = table_texts(path, max_bytes)
+    fitting, problems = {}, []
+    for title in sheets:
+        lines = io.StringIO(sheets[title][:_SAMPLE_CHARACTERS], newline="")
+        try:
+            fitting[title] = _find_header(path, lines, required, aliases or {}), lines
+        except MissingColumnsError as error:
+            problems.append(error)
+    if not fitting:
+        raise problems[0]
+    if len(fitting) > 1:
+        raise InputError(
+            f"{path} has such a table on the sheets {', '.join(fitting)}. "
+            "Hide all but one, or save that one as CSV."
+        )
+    title, (header, lines) = fitting.popitem()
+    content = sheets.pop(title)
     start = len(content[: lines.tell()].encode())
     header = replace(header, decimal=_decimal_mark(lines.read(), header.separator))
     if "\0" in content:
@@ -147,19 +162,32 @@ def read_table(
     body = io.BytesIO(content.encode())
     del content
     body.seek(start)
-    frame = _parse(path, body, header, text)
+    frame = _parse(path, body, header, header.keys if text is None else text)
     written = {key: name for key, name in zip(header.keys, header.names, strict=True) if key}
     return Table(path, written, frame, header)
 
 
-def table_from(frame: pd.DataFrame, required: Sequence[str]) -> Table:
-    """A table that is already in memory, under the same rules. Its first row is line 1."""
-    name = "The table"
+def table_texts(path: Path, max_bytes: int) -> dict[str, str]:
+    """A workbook's sheets by title, or the one text of any other file."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is a spreadsheet's own format. Save it as CSV or .xlsx.")
+    if path.suffix.lower() == ".xlsx":
+        return sheets_as_text(path) or {"": ""}
+    return {"": read_text(path, max_bytes).lstrip("\ufeff")}
+
+
+def table_from(frame: pd.DataFrame, required: Sequence[str], path: Path | None = None) -> Table:
+    """A table that is already in memory, under the same rules.
+
+    Its rows count from 1, unless they are from a `path` and have its line numbers as their index.
+    """
+    name = path or "The table"
     headers = {column_key(str(column)): str(column) for column in frame.columns}
     _check_header(name, [column_key(str(column)) for column in frame.columns])
     if missing := [column for column in required if column not in headers]:
         raise MissingColumnsError(f"{name} has no column named {', '.join(missing)}. Add it.")
-    frame = frame.set_axis(list(headers), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    frame = frame.set_axis(list(headers), axis=1)
+    frame = frame if path else frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     return Table(name, headers, frame, Layout())
 
 
@@ -171,7 +199,7 @@ def column_key(header: str) -> str:
 def _find_header(
     path: Path, lines: io.StringIO, required: Sequence[str], aliases: Mapping[str, str]
 ) -> Layout:
-    nearest: list[str] = []
+    missing = list(required)
     for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), start=1):
         for separator in _SEPARATORS:
             try:
@@ -179,11 +207,11 @@ def _find_header(
             except csv.Error:
                 continue
             keys = [aliases.get(key, key) for key in map(column_key, names)]
-            if set(required) <= set(keys):
+            lacking = [c for c in required if not any(map(re.compile(c).fullmatch, keys))]
+            if not lacking:
                 _check_header(path, keys)
                 return Layout(number, separator, tuple(map(cells.parse_name, names)), tuple(keys))
-            nearest = max(nearest, keys, key=lambda found: len(set(required) & set(found)))
-    missing = [column for column in required if column not in nearest]
+            missing = min(missing, lacking, key=len)
     raise MissingColumnsError(
         f"{path} has no column named {', '.join(missing)}. "
         f"It needs a header line with: {', '.join(required)}."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vfoa_ros.core.records import Answer
 from vfoa_ros.core.scene import Scene, SessionSpec
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.sources.presets import CameraTopics
@@ -27,6 +28,8 @@ class AnalysisOptions:
     """Which of a bag's topics to read, where it has several cameras."""
     answers: Path | None = None
     """Joins those of the recording's folder."""
+    answer_rows: tuple[Answer, ...] = ()
+    """Further answers, which are in no file."""
     session: SessionSpec | None = None
     """From a study's sessions.csv. What it states overrules the scene."""
     study_lessons: tuple[dict[str, Any], ...] = ()

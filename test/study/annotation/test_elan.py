@@ -141,7 +141,7 @@ def test_an_export_links_the_video_offers_the_targets_and_reads_back(result, vfo
     eaf = Eaf(result / "fixations.eaf")
     assert eaf.media_descriptors[0]["RELATIVE_MEDIA_URL"] == "../séance 1.mp4"
     offered = [values[0][0] for values, _ in eaf.get_cv_entries("targets").values()]
-    assert offered == ["robot", "toy", NAME, "elsewhere", "unseen"]
+    assert offered == ["robot", "toy", NAME, "elsewhere", "unseen", "excluded", "unsure"]
     labels = read_labels(result / "fixations.eaf")
     assert list(labels.at(NAME, np.array([1, 3, 5, 7]))) == ["robot", "elsewhere", "", "robot"]
     fixations = pd.read_csv(result / "fixations.csv")[["start_s", "end_s"]].to_numpy()

@@ -22,6 +22,6 @@ def test_a_folders_files_are_found_as_people_name_them_and_never_hidden(tmp_path
 
 def test_a_spreadsheet_of_marks_is_not_passed_over(tmp_path):
     folder = write_recording(tmp_path / "week1")
-    (folder / "marks.xlsx").touch()
+    (folder / "marks.ods").touch()
     with pytest.raises(api.InputError, match="Save it as CSV"):
         api.analyze(folder)

@@ -41,6 +41,7 @@ _FORMATS = {
     "frames": re.compile(r"\d+:\d\d:\d\d:\d\d"),
 }
 _NOT_TIERS = re.compile(r"(begin_time|end_time|duration)(_.*)?|file|file_path")
+_MAX_COLUMNS = 20
 _SHORTEST_LOOK_S = 0.02
 
 
@@ -90,7 +91,9 @@ def _without_header(path: Path) -> Table:
         rows = {number: row for number, row in lines if any(row) and not row[0].startswith("#")}
     except csv.Error:
         rows = {}
-    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=object).fillna("")
+    width = min(max(map(len, rows.values()), default=0), _MAX_COLUMNS)
+    padded = [(row + [""] * width)[:width] for row in rows.values()]
+    cells = pd.DataFrame(padded, list(rows), dtype=object)
     formats = [_format(cells[column]) for column in cells]
     first = 1 if formats[1:2] != [None] else 2
     times = list(takewhile(bool, formats[first:]))

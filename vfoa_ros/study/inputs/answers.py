@@ -42,7 +42,7 @@ class GivenAnswers:
         copies = read_copied_answers(earlier) if earlier else ()
         for source in dict.fromkeys(filter(None, (answer.source for answer in copies))):
             path = Path(source)
-            if not path.parent.exists():  # The copy may be the only one that is left.
+            if not (path.is_absolute() and path.parent.exists()):  # This is the only copy.
                 carried += (answer for answer in copies if answer.source == source)
             elif path.exists() and path not in sources and path.name != COPIED_ANSWERS:
                 notes.append(

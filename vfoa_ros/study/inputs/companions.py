@@ -17,6 +17,7 @@ from vfoa_ros.study.inputs.corrections import check_swaps, corrected
 from vfoa_ros.study.inputs.loaded import Loaded
 from vfoa_ros.study.inputs.locating import InputFiles
 from vfoa_ros.study.inputs.targets import with_hands
+from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.tables.marks import read_marks
 from vfoa_ros.study.tables.speech import read_speech, with_speech
 
@@ -48,18 +49,19 @@ class Companions:
         )
 
     @classmethod
-    def of(cls, files: InputFiles, session: SessionSpec | None = None) -> "Companions":
+    def of(cls, files: InputFiles, options: AnalysisOptions) -> "Companions":
         read = cls.read(
             files.scene, files.speech, files.marks, files.answers, files.earlier_answers
         )
         added = (each for path in files.corrections for each in read_corrections(path))
         scene = read.scene
+        answers = replace(read.answers, given=(*read.answers.given, *options.answer_rows))
         if corrections := (*scene.corrections, *added):
             scene = scene.model_copy(update={"corrections": corrections})
-        if stated := session and session.model_dump(exclude_none=True):
+        if stated := options.session and options.session.model_dump(exclude_none=True):
             known = scene.session.model_dump(exclude_none=True)
             scene = scene.model_copy(update={"session": SessionSpec(**known | stated)})
-        return replace(read, scene=scene)
+        return replace(read, scene=scene, answers=answers)
 
     def check_before_perception(self) -> None:
         """Perception gives only the scene's names and `person_N`, so any other is a mistake."""

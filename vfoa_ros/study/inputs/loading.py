@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
@@ -19,7 +20,8 @@ from vfoa_ros.study.inputs.locating import InputFiles
 from vfoa_ros.study.inputs.locating import locate as locate
 from vfoa_ros.study.inputs.targets import with_edited_targets
 from vfoa_ros.study.options import AnalysisOptions
-from vfoa_ros.study.tables.frames_reader import read_timeline
+from vfoa_ros.study.tables.csv_file import table_from
+from vfoa_ros.study.tables.frames_reader import REQUIRED, read_timeline, timeline_from
 
 
 def read_input(
@@ -27,7 +29,7 @@ def read_input(
 ) -> Loaded:
     """The recording, with the scene's corrections and the speech file applied."""
     # The small files come first, so that a mistake in one shows before the long work.
-    companions = Companions.of(files, options.session)
+    companions = Companions.of(files, options)
     scene, scene_is_given = companions.scene, isinstance(options.scene, Path)
     if files.is_table:
         pictures = Path(files.origin.path)
@@ -37,6 +39,16 @@ def read_input(
     else:
         loaded = _read_stream(files, companions, options, progress)
     return companions.applied_to(loaded.noting(files.notes))
+
+
+def read_frames(frames: pd.DataFrame, options: AnalysisOptions) -> Loaded:
+    """`read_input`, for a table in memory with the columns of frames.csv."""
+    answers = tuple(filter(None, [options.answers]))
+    files = InputFiles("", Path(), options.scene, options.speech, options.marks, answers)
+    companions = Companions.of(files, options)
+    timeline = timeline_from(table_from(frames, REQUIRED), companions.scene)
+    loaded = with_edited_targets(Loaded(timeline, companions.scene, Origin()), True)
+    return companions.applied_to(loaded)
 
 
 def _read_stream(

@@ -15,9 +15,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from vfoa_ros.core.errors import InputError, unknown_choice
+from vfoa_ros.core.records import Answer
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.core.timeline import PERSON_FIELDS
 from vfoa_ros.study.analysis import Analysis, analyze_input, analyze_table
 from vfoa_ros.study.batch import study as batch
 from vfoa_ros.study.batch.combined import Study
@@ -26,8 +28,11 @@ from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.report.session_page import session_page
 from vfoa_ros.study.report.sessions_page import write_sessions_page
 from vfoa_ros.study.results.summary import summarize
+from vfoa_ros.study.results.update import update_result
 from vfoa_ros.study.results.writer import write_results
-from vfoa_ros.study.tables.frames_reader import ERROR_COLUMNS, VECTOR_COLUMNS
+from vfoa_ros.study.review import Question, ReviewSession
+from vfoa_ros.study.tables.answers import answers_in, answers_table
+from vfoa_ros.study.tables.frames_reader import HANDS_COLUMNS, PIXEL_COLUMNS, VECTOR_COLUMNS
 from vfoa_ros.study.tables.frames_writer import frames_table
 
 __all__ = [
@@ -40,6 +45,8 @@ __all__ = [
     "compare_sessions",
     "evaluate",
     "frames_from_arrays",
+    "questions",
+    "update",
 ]
 
 AnyPath = str | PathLike[str]
@@ -57,6 +64,7 @@ class Result:
         self.transitions = analysis.tables.transitions.copy()
         self.episodes = analysis.tables.episodes.copy()
         self.prompts = analysis.tables.prompts.copy()
+        self.answers = answers_table(analysis.answers)
 
     @cached_property
     def frames(self) -> pd.DataFrame:
@@ -82,9 +90,9 @@ class Result:
         estimates = estimates_of(self.frames, fixations)
         return evaluate_frames(estimates, self._analysis.timeline.targets, _paths(labels), rename)
 
-    def save(self, folder: AnyPath) -> Path:
-        """Write the result folder that `vfoa analyze` writes."""
-        write_results(self._analysis, _path(folder))
+    def save(self, folder: AnyPath, force: bool = False) -> Path:
+        """Write the result folder that `vfoa analyze` writes. `force` replaces any result."""
+        write_results(self._analysis, _path(folder), force=force)
         return _path(folder)
 
     def _repr_html_(self) -> str:
@@ -103,16 +111,23 @@ def analyze(
     hfov_deg: float | None = None,
     speech: AnyPath | None = None,
     marks: AnyPath | None = None,
+    answers: AnyPath | pd.DataFrame | None = None,
     perception: PerceptionSettings | None = None,
 ) -> Result:
     """Analyse anything that `vfoa analyze` takes, or a table with the columns of frames.csv.
 
-    `scene` is a scene file, or a dict with the same content. Nothing is written.
+    `scene` is a scene file, or a dict with the same content. `answers` is a file, or a table with
+    the columns of answers.csv. Nothing is written.
     """
+    rows: tuple[Answer, ...] = ()
+    if isinstance(answers, pd.DataFrame):
+        rows, answers = answers_in(answers), None
     options = AnalysisOptions(
         scene=_scene(scene),
         speech=_optional(speech),
         marks=_optional(marks),
+        answers=_optional(answers),
+        answer_rows=rows,
         hfov_deg=hfov_deg,
         estimator=estimator,
         fitted=_optional(fitted),
@@ -124,20 +139,31 @@ def analyze(
     return Result(analyze_input(_path(recording), options))
 
 
+def questions(result: AnyPath, count: int) -> pd.DataFrame:
+    """What `vfoa review --next` prints: the `time_s` and `person` most worth asking about."""
+    return pd.DataFrame(ReviewSession(_path(result)).questions(count), columns=Question._fields)
+
+
+def update(result: AnyPath) -> dict[str, Any]:
+    """Bring a result folder up to date with its answers, and return its new summary."""
+    return update_result(_path(result))
+
+
 def frames_from_arrays(time_s: ArrayLike, person: str, **values: ArrayLike) -> pd.DataFrame:
     """One person's rows, for `analyze`. Join several people with `pandas.concat`.
 
-    `position`, `gaze`, `head` and `body` are (n, 3); `speaking`, `gaze_error_deg` and
-    `head_error_deg` are (n,). One value stands for all frames, and NaN is unknown.
+    `position`, `gaze`, `head`, `body` and `hands` are (n, 3), and `pixel` is (n, 2); the other
+    columns of frames.csv are (n,). One value stands for all frames, and NaN is unknown.
     """
     times = np.asarray(time_s, dtype=np.float64).ravel()
-    columns_of = {**VECTOR_COLUMNS, **{key: (key,) for key in ("speaking", *ERROR_COLUMNS)}}
+    columns_of = {key: (key,) for key in PERSON_FIELDS} | VECTOR_COLUMNS
+    columns_of |= {"hands": HANDS_COLUMNS, "pixel": PIXEL_COLUMNS}
     table = pd.DataFrame({"time_s": times, "person": person})
     for key, value in values.items():
         if key not in columns_of:
             raise unknown_choice("array", key, columns_of)
         array = np.asarray(value, dtype=np.float64)
-        one = (3,) if key in VECTOR_COLUMNS else ()
+        one = PERSON_FIELDS[key]
         if array.shape not in (one, (len(times), *one)):
             raise InputError(f"{key} has shape {array.shape}. Give {(len(times), *one)} or {one}.")
         count = len(columns_of[key])
@@ -169,8 +195,11 @@ def analyze_study(
     perception: PerceptionSettings | None = None,
     jobs: int | None = None,
     dask: str | None = None,
+    force: bool = False,
 ) -> Study:
     """Analyse many recordings into `out`. A recording that fails is listed in `.outcomes`.
+
+    If `recordings` is `out`, the results in it are brought up to date with their answers.
 
     This starts processes, so in a script it belongs under `if __name__ == "__main__":`.
     """
@@ -182,14 +211,17 @@ def analyze_study(
         causal=causal,
         perception=perception or PerceptionSettings(),
     )
-    return batch.analyze_study(_paths(recordings), _path(out), options, jobs, dask)
+    return batch.analyze_study(_paths(recordings), _path(out), options, jobs, dask, force)
 
 
 def compare_sessions(
-    results: AnyPath | Iterable[AnyPath], out: AnyPath, person: str | None = None
+    results: AnyPath | Iterable[AnyPath],
+    out: AnyPath,
+    person: str | None = None,
+    child: str | None = None,
 ) -> Path:
     """Write the page of `vfoa report`, and return its path."""
-    return write_sessions_page(_paths(results), _path(out), person)
+    return write_sessions_page(_paths(results), _path(out), person, child)
 
 
 def _scene(scene: SceneLike | None) -> Path | Scene | None:

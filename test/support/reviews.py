@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-
 from support.study import PLACES, person_looking
 from support.videos import write_video
+
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.records import Mark, Snapshot
 from vfoa_ros.core.scene import Scene

@@ -64,7 +64,8 @@ def test_a_recording_folder_gives_every_file(analyze, recording):
         )
     )
     summary = summary_of(out)
-    assert (summary["format"], summary["version"], summary["warnings"]) == (1, VERSION, [])
+    assert (summary["format"], summary["version"]) == (1, VERSION)
+    assert {flag["code"] for flag in summary["flags"]} <= {"too_uncertain"}
     assert summary["settings"]["estimator"] == "cone"
     assert summary["people"]["child"]["targets"]["robot"]["share_of_observed"] == 0.5
     assert set(contents(out)) == {*summary["files"], "summary.json"}

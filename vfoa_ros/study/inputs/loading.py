@@ -31,10 +31,9 @@ def read_input(
     # The small files come first, so that a mistake in one shows before the long work.
     companions = Companions.of(files, options)
     scene, scene_is_given = companions.scene, isinstance(options.scene, Path)
+    if options.overlay:
+        _check_pictures(files, scene, options)
     if files.is_table:
-        pictures = Path(files.origin.path)
-        if options.overlay and (pictures.suffix.lower() in TABLES or not pictures.name):
-            raise InputError(f"{files.data} holds no images to draw on. Use --schematic instead.")
         loaded = with_edited_targets(_read_table(files, scene), scene_is_given)
     else:
         loaded = _read_stream(files, companions, options, progress)
@@ -49,6 +48,16 @@ def read_frames(frames: pd.DataFrame, options: AnalysisOptions) -> Loaded:
     timeline = timeline_from(table_from(frames, REQUIRED), companions.scene)
     loaded = with_edited_targets(Loaded(timeline, companions.scene, Origin()), True)
     return companions.applied_to(loaded)
+
+
+def _check_pictures(files: InputFiles, scene: Scene, options: AnalysisOptions) -> None:
+    from vfoa_ros.study.inputs.pictures import open_pictures
+
+    path = Path(files.origin.path)
+    if path.suffix.lower() in TABLES or not path.name:
+        raise InputError(f"{files.data} holds no images to draw on. Use --schematic instead.")
+    if files.is_table or path.name == "bag":  # Any other input is opened next anyway.
+        open_pictures(path, scene, options.hfov_deg, options.topics).close()
 
 
 def _read_stream(

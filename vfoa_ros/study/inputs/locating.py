@@ -56,7 +56,10 @@ class InputFiles:
     def origin(self) -> Origin:
         """As far as it is known before the recording is read."""
         if self.result:
-            return Origin.of_result(self.result)
+            earlier = Origin.of_result(self.result)
+            if earlier.path or earlier.content:
+                return earlier
+            return replace(earlier, content=content_id(self.data))  # It was made in memory.
         return Origin(self.name, str(absolute(self.data)), content=content_id(self.data))
 
 
@@ -95,7 +98,7 @@ def is_result_of(summary: Summary, origin: Origin, folder: Path) -> bool:
     same_content = bool(origin.content) and origin.content == earlier.content
     if is_same_folder(now.parent, folder):  # It moved together with its result.
         return same_content or (now.name == before.name and not earlier.content)
-    return same_content and not before.exists()
+    return same_content and not (origin.path and earlier.path and before.exists())
 
 
 def is_same_folder(folder: Path, other: Path | None) -> bool:

@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import read_text, replacing
 from vfoa_ros.core.limits import MAX_ANSWER_BYTES, MAX_DURATION_S
 from vfoa_ros.core.records import ANSWER_WORDS, ELSEWHERE, UNSEEN, UNSURE, Answer
 from vfoa_ros.study.tables.cells import NO_LABEL, folded
-from vfoa_ros.study.tables.csv_file import Layout, Table, read_table
+from vfoa_ros.study.tables.csv_file import Layout, Table, read_table, table_from
 from vfoa_ros.study.tables.csv_writer import cell_text
 from vfoa_ros.study.tables.intervals import ALIASES
 
@@ -38,6 +39,12 @@ def read_copied_answers(path: Path) -> tuple[Answer, ...]:
     table = answers_file(path)
     sources = {table.line(row): source for row, source in enumerate(table.names("source"))}
     return tuple(replace(each, source=sources[n]) for n, each in answers_by_line(table).items())
+
+
+def answers_in(frame: pd.DataFrame) -> tuple[Answer, ...]:
+    """From a table in memory, under the same rules."""
+    table = table_from(frame, REQUIRED)
+    return tuple(replace(each, source="The answers") for each in answers_by_line(table).values())
 
 
 def answers_file(path: Path) -> Table:
@@ -76,8 +83,17 @@ def answers_table(answers: Iterable[Answer]) -> pd.DataFrame:
     return table.astype({"time_s": float, "end_s": float})
 
 
+def own_answers(folder: Path) -> Path:
+    """The folder's answers.csv, in whatever letter case, which need not exist yet."""
+    return next(
+        (path for path in folder.glob("*") if path.name.lower() == ANSWERS), folder / ANSWERS
+    )
+
+
 def append_answer(path: Path, answer: Answer) -> None:
     """Adds a row in the file's own layout, and returns once it is on the disk."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        raise InputError(f"Answers cannot be added to {path}. Name a CSV file.")
     if _has_text(path):
         layout = answers_file(path).layout
         lines = _records(path, layout)

@@ -12,6 +12,14 @@ COLOR_DEPTH_TOLERANCE_NS = 16_000_000
 """Under half a frame at 30 Hz, so that a colour image never takes its neighbour's depth."""
 DEPTH_REACH_NS = 70_000_000
 """For a camera whose two streams are not in step: a head moves little in a frame at 15 Hz."""
+_SAME_CLOCK_NS = 1_000_000_000
+
+
+def clock_shift_ns(stamp_ns: int, arrival_ns: int) -> int:
+    """What puts times of arrival on the camera's clock, given one frame's stamp and arrival."""
+    shift_ns = stamp_ns - arrival_ns
+    # A smaller difference is the frame's delay, on one clock.
+    return shift_ns if abs(shift_ns) > _SAME_CLOCK_NS else 0
 
 
 class Pairer(Protocol):

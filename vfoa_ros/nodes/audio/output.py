@@ -4,11 +4,11 @@ from array import array
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from std_msgs.msg import Header
 
 from vfoa_ros import msg
 from vfoa_ros.bags.reader import is_bag
+from vfoa_ros.core.pcm import as_float
 from vfoa_ros.graph import topics
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
@@ -38,14 +38,10 @@ class SoundOutput:
             self._next = next(self._blocks, None)
 
     def _publish(self, block: AudioBlock, stamp_ns: int) -> None:
-        samples = block.samples.astype(np.float64)
-        if block.samples.dtype.kind != "f":
-            limits = np.iinfo(block.samples.dtype)
-            samples = 2 * (samples - limits.min) / (limits.max - limits.min + 1) - 1
         message = msg.Sound(
             header=Header(stamp=time_message(stamp_ns)),
             sample_rate=block.sample_rate,
-            channels=samples.shape[1],
-            samples=array("f", samples.astype(np.float32).tobytes()),
+            channels=block.samples.shape[1],
+            samples=array("f", as_float(block.samples).tobytes()),
         )
         self._publisher.publish(message)

@@ -11,6 +11,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from vfoa_ros.core.pairing import clock_shift_ns
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
 from vfoa_ros.graph.state import StateFolder
 from vfoa_ros.nodes.runtime import qos
@@ -26,7 +27,6 @@ STALLED_S = 0.6
 MODEL_PARAMETERS = ("model_set", "gaze_backend", "gaze_model", "provider")
 CAMERA_PARAMETERS = ("source", "color_topic", "depth_topic", "info_topic", "hfov_deg")
 _TICKS_PER_REPORT = 4
-_SAME_CLOCK_NS = 500_000_000
 _REPEAT_WARNING_S = 10.0
 
 
@@ -45,8 +45,8 @@ class StageNode(Node):
         self._stamps = RisingStamps()
         self.stage_offset_ns = 0
         """Stage time less capture time: zero unless the camera's clock has stepped."""
-        # The newest frame's stage time and arrival.
-        self._newest: tuple[int, float] | None = None
+        self._newest_ns: int | None = None
+        self._clock_shift_ns = 0
         self._warned_s: dict[str, float] = {}
         self._ticks = 0
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.FRAMES)
@@ -140,18 +140,16 @@ class StageNode(Node):
         """A frame's stamp, made to rise even where the camera's does not. Call once a frame."""
         stamp = stamp_ns(message)
         stage_ns = self._stamps.next(stamp, time.monotonic_ns())
-        self.stage_offset_ns, self._newest = stage_ns - stamp, (stage_ns, time.monotonic())
+        self.stage_offset_ns, self._newest_ns = stage_ns - stamp, stage_ns
+        self._clock_shift_ns = clock_shift_ns(stamp, self.get_clock().now().nanoseconds)
         return stage_ns
 
     def stage_now(self) -> int | None:
         """The present on `stage_time`'s scale, for what has no stamp. None before any frame."""
-        if self._newest is None:
+        if self._newest_ns is None:
             return None
-        stage_ns, arrival_s = self._newest
-        waited_ns = round((time.monotonic() - arrival_s) * 1e9)
-        age_ns: int = self.get_clock().now().nanoseconds - (stage_ns - self.stage_offset_ns)
-        # The camera may keep another time than this machine.
-        return stage_ns + (age_ns if 0 <= age_ns < waited_ns + _SAME_CLOCK_NS else waited_ns)
+        now_ns: int = self.get_clock().now().nanoseconds
+        return max(self._newest_ns, now_ns + self._clock_shift_ns + self.stage_offset_ns)
 
     def frame_done(self, header: Any) -> None:
         captured_ns = header.stamp.sec * 10**9 + header.stamp.nanosec

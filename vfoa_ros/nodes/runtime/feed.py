@@ -72,7 +72,7 @@ class Feed:
     def _subscribe(self, offer: _Offer) -> None:
         self.close()
         is_image = len(self._names) > 1
-        profile = QoSProfile(depth=(qos.IMAGES if is_image else qos.FRAMES).depth)
+        profile = QoSProfile(depth=(qos.IMAGES if is_image else qos.FROM_ANYONE).depth)
         if not offer.is_reliable:
             profile.reliability = ReliabilityPolicy.BEST_EFFORT
         if offer.is_latched and not is_image:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.pcm import as_float
 
 _RATE = 16_000
 _CHUNK = 512
@@ -49,7 +50,7 @@ class VoiceChannel:
         if sample_rate != self._sample_rate or abs(stamp_ns - self._next_ns) > _STALE_NS:
             self._restart(sample_rate, stamp_ns)
         self._next_ns = stamp_ns + len(samples) * 1_000_000_000 // sample_rate
-        frame = av.AudioFrame.from_ndarray(_as_float(samples)[None], "flt", "mono")
+        frame = av.AudioFrame.from_ndarray(as_float(samples)[None], "flt", "mono")
         frame.sample_rate = sample_rate
         resampled = [part.to_ndarray()[0] for part in self._resampler.resample(frame)]
         self._pending = np.concatenate([self._pending, *resampled])
@@ -109,10 +110,3 @@ def _new_detector() -> Any:
     finally:
         if not limit_was_set:
             del os.environ["OMP_THREAD_LIMIT"]
-
-
-def _as_float(samples: NDArray[Any]) -> NDArray[np.float32]:
-    if samples.dtype.kind == "f":
-        return np.asarray(np.nan_to_num(samples).clip(-1, 1), np.float32)
-    half_range = 2.0 ** (8 * samples.dtype.itemsize - 1)
-    return np.asarray(samples / half_range - (samples.dtype.kind == "u"), np.float32)

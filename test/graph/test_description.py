@@ -16,11 +16,7 @@ LATER = ("speech", "maps", "inference", "attention", "display")
 
 
 def described(**arguments):
-    graph = describe_graph(arguments)
-    parameters = yaml.safe_load(graph.state.read("parameters.yaml"))["/**"]["ros__parameters"]
-    graph.clean_up()
-    assert not graph.state.path.exists()
-    return graph, parameters
+    return describe_graph(arguments)
 
 
 def test_the_parameter_file_holds_every_option_with_its_default():
@@ -28,28 +24,35 @@ def test_the_parameter_file_holds_every_option_with_its_default():
     assert yaml.safe_load(text)["/**"]["ros__parameters"] == asdict(GraphOptions())
 
 
-def test_each_source_gets_the_nodes_that_it_needs(weights, tmp_path):
-    assert described(source="sim")[0].executables == ("capture", *LATER)
-    assert described(source="orbbec")[0].executables == ("skeleton", "head_pose", "gaze", *LATER)
-    assert "capture" not in described(color_topic="/cam/image")[0].executables
-    graph, _ = described(source="sim", single_process="True", record=str(tmp_path))
-    assert graph.executables == ("all_in_one", "recorder")
+def test_each_source_gets_the_nodes_that_it_needs(tmp_path):
+    assert described(source="sim").nodes == ("capture", *LATER)
+    assert described(source="orbbec").nodes == ("skeleton", "head_pose", "gaze", *LATER)
+    assert "capture" not in described(color_topic="/cam/image").nodes
+    graph = described(source="sim", single_process="True", record=str(tmp_path), console="true")
+    assert list(graph.processes) == ["all_in_one", "recorder", "console"]
 
 
 def test_arguments_outrank_the_users_parameter_file(tmp_path):
     file = tmp_path / "mine.yaml"
     file.write_text("/**:\n  ros__parameters: {source: sim, seed: 7, loop: true}")
-    _, parameters = described(params_file=str(file), loop="false")
-    assert (parameters["source"], parameters["seed"], parameters["loop"]) == ("sim", 7, False)
+    options = described(params_file=str(file), loop="false").options
+    assert (options.source, options.seed, options.loop) == ("sim", 7, False)
 
 
 def test_the_environment_cannot_widen_discovery(monkeypatch):
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     monkeypatch.setenv("ROS_STATIC_PEERS", "robot")
-    environment = described(source="sim")[0].environment()
+    environment = described(source="sim").environment()
     assert environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
     assert "ROS_STATIC_PEERS" not in environment
-    assert described(source="sim", network="subnet")[0].environment()["ROS_STATIC_PEERS"] == "robot"
+    assert described(source="sim", network="subnet").environment()["ROS_STATIC_PEERS"] == "robot"
+
+
+def test_humble_is_kept_on_loopback_by_the_one_variable_that_it_reads(monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "humble")
+    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "0")
+    assert described(source="sim").environment()["ROS_LOCALHOST_ONLY"] == "1"
+    assert "ROS_LOCALHOST_ONLY" not in described(source="sim", network="subnet").environment()
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,8 @@ def test_the_environment_cannot_widen_discovery(monkeypatch):
         (["--source", "sim", "nodes:=gaze"], "needs none"),
         (["--source", "sim", "--namespace", "room 1"], "not a ROS name"),
         (["--source", "sim", "record_images:=true"], "record:=DIR"),
+        (["--source", "sim", "--record-video"], "record:=DIR"),
+        (["--source", "sim", "response_rate:=80"], "0 to 1"),
         (["sim"], "--source"),
     ],
 )

@@ -10,8 +10,9 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.inference.cone import Cone, ConeParameters
 from vfoa_ros.inference.view import view_of_rows
 from vfoa_ros.simulation.habits import LOOKS, TALK
+from vfoa_ros.simulation.live import LiveSimulation
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, Noise
-from vfoa_ros.simulation.session import live_snapshots, random_session, therapy_session
+from vfoa_ros.simulation.session import random_session, therapy_session
 
 
 def runs(names):
@@ -85,7 +86,7 @@ def test_a_short_session_is_valid(seconds):
 
 
 def test_any_half_minute_of_the_live_stream_has_everything_that_a_controller_waits_for():
-    snapshots = list(islice(live_snapshots(None, 0), 130 * 30))
+    snapshots = list(islice(LiveSimulation(Scene(), 0), 130 * 30))
     assert np.diff([s.stamp_ns for s in snapshots]) == pytest.approx(1e9 / 30, abs=1)
     cone = Cone(ConeParameters(threshold_deg=18))
     focus = np.array([[f.target for f in cone.step(snapshot)] for snapshot in snapshots])
@@ -109,7 +110,7 @@ def test_any_half_minute_of_the_live_stream_has_everything_that_a_controller_wai
 )
 def test_the_live_stream_honours_the_scene(scene, people):
     scene = Scene.model_validate(scene)
-    snapshot = next(live_snapshots(scene, 0))
+    snapshot = next(iter(LiveSimulation(scene, 0)))
     assert [person.name for person in snapshot.people] == (people or ["person_1", "person_2"])
     assert [t.name for t in snapshot.targets] == [t.name for t in scene.placed_targets()]
     assert all(person.head is not None for person in snapshot.people)

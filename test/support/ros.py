@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import rclpy
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -56,11 +57,16 @@ class Program:
         def find():
             for child in self.children():
                 with suppress(psutil.Error):
-                    if name in [Path(word).name for word in child.cmdline()[1:2]]:
+                    if child.cmdline()[:1] == [f"vfoa_{name}"]:
                         return child
             return None
 
         return wait_for(find, f"the {name} process")
+
+    def segments(self):
+        """Fast DDS's shared memory, of every node."""
+        files = (file.path for child in self.children() for file in child.open_files())
+        return [Path(f[:-3]) for f in files if f.endswith("_el") and "port" not in f]
 
     def interrupt(self):
         """Ctrl-C, as a terminal sends it. Returns the status."""
@@ -83,6 +89,7 @@ class Lab:
     def __init__(self):
         self.domain = next(_DOMAINS)
         self._programs = []
+        self._actions = {}
         self._context = rclpy.Context()
         rclpy.init(
             args=[],
@@ -119,6 +126,16 @@ class Lab:
         client = self.node.create_client(service_type, service)
         assert client.wait_for_service(PATIENCE_S), service
         return result_of(client.call_async(service_type.Request(**fields)))
+
+    def ask(self, action_type, action, **fields):
+        """The handle of a goal that was sent."""
+        if action not in self._actions:
+            self._actions[action] = ActionClient(self.node, action_type, action)
+        assert self._actions[action].wait_for_server(PATIENCE_S), action
+        return result_of(self._actions[action].send_goal_async(action_type.Goal(**fields)))
+
+    def act(self, action_type, action, **fields):
+        return result_of(self.ask(action_type, action, **fields).get_result_async())
 
     def wait_for_chain(self, *topics):
         """Until a node besides ours reads each of these, and has had time to meet its writer."""

@@ -12,7 +12,7 @@ from vfoa_ros.doctor.software import check_install, check_weights
 from vfoa_ros.graph.installation import require_ros
 from vfoa_ros.graph.options import GraphOptions
 from vfoa_ros.graph.topics import chosen_topics, reads_a_driver
-from vfoa_ros.simulation.session import live_snapshots
+from vfoa_ros.simulation.live import LiveSimulation
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.source import Source
 
@@ -21,7 +21,7 @@ def examine(options: GraphOptions, scene: Scene, seconds: float) -> Iterator[Fin
     yield from check_install()
     if options.source == "sim":
         yield Finding("Source", "ok", "The simulator needs no camera and no weights.")
-        sample = Sample(snapshots=list(islice(live_snapshots(scene, 0), 30)))
+        sample = Sample(snapshots=list(islice(LiveSimulation(scene, 0), 30)))
         yield from check_layout(sample, scene)
         return
     weights = check_weights(options.perception)

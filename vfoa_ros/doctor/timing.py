@@ -13,15 +13,15 @@ from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.inference.registry import create_estimator
+from vfoa_ros.perception.frame_stage import FrameStage
 from vfoa_ros.perception.gaze.stage import GazeStage
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pipeline import perceive
-from vfoa_ros.perception.skeleton import SkeletonStage
 from vfoa_ros.sources.opening import open_source
 
 
 @dataclass(frozen=True)
-class Trial:
+class StageTimer:
     recording: Path
     scene: Scene
     hfov_deg: float | None
@@ -38,7 +38,7 @@ class Trial:
         # Decoding runs ahead in a thread, so only its mean cost in CPU time can be told.
         times = {"decode": [1e3 * (time.process_time() - began_s) / count] * count}
         stages: dict[str, Callable[[Any], Any]] = {
-            "skeleton": SkeletonStage(self.scene, self.settings).process,
+            "skeleton": FrameStage(self.scene, self.settings).process,
             "head_pose": HeadPoseStage(self.settings).process,
             "gaze": GazeStage(self.settings).process,
             **self._later_stages(),
@@ -62,11 +62,10 @@ class Trial:
 
     def _later_stages(self) -> dict[str, Callable[[Any], Any]]:
         estimator, tracker = create_estimator(self.estimator), FixationTracker()
-        targets = self.scene.placed_targets()
         return {
             "inference": lambda room: (
                 room.stamp_ns,
-                estimator.step(replace(room, targets=targets)),
+                estimator.step(replace(room, targets=self.scene.targets_in(room))),
             ),
             "attention": lambda stamped: tracker.step(*stamped),
         }

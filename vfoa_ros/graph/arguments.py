@@ -47,5 +47,9 @@ def _check_values(options: GraphOptions) -> None:
         raise unknown_choice("network", options.network, NETWORKS)
     for key in ("namespace", "color_topic", "depth_topic", "info_topic"):
         topics.check_name(key, getattr(options, key))
-    if options.record_images and not options.record:
-        raise InputError("record_images needs a folder. Give record:=DIR too.")
+    for key in ("record_images", "record_video"):
+        if getattr(options, key) and not options.record:
+            raise InputError(f"{key} needs a folder. Give record:=DIR too.")
+    for key, most in (("response_rate", 1), ("response_delay_s", 60), ("console_port", 65535)):
+        if not 0 <= getattr(options, key) <= most:
+            raise InputError(f"'{key}' must be 0 to {most}, not {getattr(options, key):g}.")

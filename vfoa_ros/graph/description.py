@@ -1,36 +1,25 @@
 """Which nodes run, and with what. `ros2 launch` and `vfoa run` both start this description."""
 
-import json
 import os
 import re
-import shutil
-import sys
-import tempfile
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.scene_file import load_scene
-from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.graph import topics
-from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
-from vfoa_ros.graph.installation import require_ros, share_folder
-from vfoa_ros.graph.middleware import DRIVER_VARIABLE, driver_advice, driver_transport, set_network
+from vfoa_ros.graph.installation import share_folder
+from vfoa_ros.graph.middleware import DRIVER_VARIABLE, driver_transport, set_network
 from vfoa_ros.graph.options import GraphOptions, optional_path
-from vfoa_ros.graph.state import (
-    ALL_IN_ONE,
-    BAD_INPUT,
-    NODES,
-    STATE_VARIABLE,
-    StateFolder,
-    memory_folder,
-)
 
-RESTART_DELAY_S = 0.3
+PERCEPTION = ("skeleton", "head_pose", "gaze")
+PIPELINE = ("capture", *PERCEPTION, "speech", "maps", "inference", "attention", "display")
+NODES = (*PIPELINE, "overlay", "recorder", "console")
+ALL_IN_ONE = "all_in_one"
 
-_PERCEPTION = ("skeleton", "head_pose", "gaze")
+# A slow disk or a busy page must never hold up the robot.
+_ALWAYS_APART = ("recorder", "console")
 _PROCESS_ENVIRONMENT = {
     # Two cores serve the whole graph, so no library may start a pool of spinning threads.
     "OMP_NUM_THREADS": "1",
@@ -41,6 +30,10 @@ _PROCESS_ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
     # It would also keep such memory once for every thread.
     "MALLOC_ARENA_MAX": "1",
+    # `ros2 launch` reads through a pipe.
+    "PYTHONUNBUFFERED": "1",
+    # Naming a process must not overwrite its environment in /proc.
+    "SPT_NOENV": "1",
 }
 
 
@@ -48,67 +41,62 @@ _PROCESS_ENVIRONMENT = {
 class Graph:
     options: GraphOptions
     scene: Scene
-    executables: tuple[str, ...]
-    perceives: bool
-    """Whether the perception models run on this machine."""
-    state: StateFolder
+    nodes: tuple[str, ...]
+    """Those that run on this machine."""
 
     @property
-    def ros_arguments(self) -> list[str]:
-        namespace = ["-r", f"__ns:=/{self.options.namespace}"] if self.options.namespace else []
-        parameters = ["--params-file", str(self.state.file("parameters.yaml"))]
-        # With a full disk, a node that must open a log file could not restart.
-        return [*parameters, *namespace, "--disable-external-lib-logs"]
+    def processes(self) -> dict[str, tuple[str, ...]]:
+        """Each process's name, and its nodes."""
+        processes: dict[str, tuple[str, ...]] = {}
+        for node in self.nodes:
+            name = ALL_IN_ONE if self.options.single_process and node not in _ALWAYS_APART else node
+            processes[name] = (*processes.get(name, ()), node)
+        return processes
+
+    @property
+    def roles(self) -> set[str]:
+        """The nodes that no other graph in this namespace may run."""
+        stands_in = "capture" in self.nodes and not topics.has_images(self.options)
+        return {*self.nodes, *(PERCEPTION if stands_in else ())}
+
+    @property
+    def recording(self) -> Path | None:
+        """The folder, if it is recorded on this machine."""
+        return optional_path(self.options.record) if "recorder" in self.nodes else None
+
+    def taken(self, node: str) -> str:
+        """The refusal to start beside another graph that has this node."""
+        return (
+            f"A graph is already running in the namespace /{self.options.namespace}, and the two "
+            f"would mix their people (both have the node {node}). Stop it first (`pgrep -a vfoa` "
+            "lists its processes), or give this one another with namespace:=NAME."
+        )
 
     def environment(self) -> dict[str, str]:
-        environment = {**os.environ, **_PROCESS_ENVIRONMENT, STATE_VARIABLE: str(self.state.path)}
+        environment = {**os.environ, **_PROCESS_ENVIRONMENT}
         if topics.reads_a_driver(self.options):
             environment[DRIVER_VARIABLE] = driver_transport()
         set_network(environment, self.options.network)
         return environment
 
-    def ends_with(self, status: int) -> bool:
-        """Whether a node's exit ends the graph. After any other, the node starts again."""
-        return status == BAD_INPUT or self.state.read("finished") is not None
-
-    def clean_up(self) -> None:
-        for executable in self.executables:
-            self.state.free_shared_memory(executable)
-        shutil.rmtree(self.state.path, ignore_errors=True)
-
 
 def describe_graph(arguments: Mapping[str, str]) -> Graph:
-    """Check the arguments, fetch the weights, and say what to start."""
-    require_ros()
-    arguments = {PARAMS_FILE: str(share_folder() / "config" / "vfoa.yaml"), **arguments}
-    options = read_arguments(arguments)
-    scene = _scene_of(options)
-    nodes = _nodes_of(options)
-    _check_inputs(options, scene, nodes)
-    if topics.reads_a_driver(options) and not driver_transport():
-        print(f"Warning: {driver_advice()}", file=sys.stderr)
+    # Imported here, since the running graph needs no YAML parser.
+    from vfoa_ros.graph.arguments import PARAMS_FILE, read_arguments
 
-    state = StateFolder(Path(tempfile.mkdtemp(prefix="vfoa-run-", dir=memory_folder())))
-    # A node that restarts must find the scene as it was, whatever became of the user's file.
-    state.write("scene.json", scene.model_dump_json(exclude_unset=True))
-    parameters = {"/**": {"ros__parameters": asdict(options)}}
-    # JSON is YAML with every string quoted. ROS would read a bare 08 as a number.
-    state.write("parameters.yaml", json.dumps(parameters, ensure_ascii=False))
-    state.write("launcher", str(os.getpid()))
-    state.write("nodes", ",".join(node for node in nodes if node != "recorder"))
-    perceives = "skeleton" in nodes
-    if options.single_process:
-        # The recorder stays apart, so that a slow disk never holds up the robot.
-        nodes = [ALL_IN_ONE, *(node for node in nodes if node == "recorder")]
-    return Graph(options, scene, tuple(nodes), perceives, state)
+    options = read_arguments({PARAMS_FILE: str(share_folder() / "config/vfoa.yaml"), **arguments})
+    return Graph(options, _scene_of(options), _nodes_of(options))
 
 
 def _scene_of(options: GraphOptions) -> Scene:
+    from vfoa_ros.core.scene_file import load_scene
+
     scene = load_scene(optional_path(options.scene))
     if options.source == "sim" and not (scene.people or scene.targets):
         from vfoa_ros.simulation.therapy import THERAPY_ROOM
 
-        return THERAPY_ROOM
+        room = {"people": THERAPY_ROOM.people, "targets": THERAPY_ROOM.targets}
+        return scene.model_copy(update=room)
     owners: dict[str, str] = {}
     for name in (*scene.people, *scene.targets):
         if (other := owners.setdefault(topics.token(name), name)) != name:
@@ -121,16 +109,13 @@ def _scene_of(options: GraphOptions) -> Scene:
     return scene
 
 
-def _nodes_of(options: GraphOptions) -> list[str]:
-    needless = set()
+def _nodes_of(options: GraphOptions) -> tuple[str, ...]:
+    asked = {"overlay": options.overlay, "recorder": options.record, "console": options.console}
+    needless = {node for node, is_asked in asked.items() if not is_asked}
     if topics.reads_a_driver(options):
         needless.add("capture")
-    elif _has_no_images(options):
-        needless.update(_PERCEPTION, ["overlay"])
-    if not options.overlay:
-        needless.add("overlay")
-    if not options.record:
-        needless.add("recorder")
+    elif not topics.has_images(options):
+        needless.update(PERCEPTION, ["overlay"])
     groups = {"all": NODES, "processing": NODES[1:], **{node: (node,) for node in NODES}}
     chosen: set[str] = set()
     for word in re.findall(r"[^,\s]+", options.nodes):
@@ -139,42 +124,4 @@ def _nodes_of(options: GraphOptions) -> list[str]:
         chosen.update(groups[word])
     if not chosen - needless:
         raise InputError(f"The source {options.source} needs none of nodes:={options.nodes}.")
-    return [node for node in NODES if node in chosen - needless]
-
-
-def _has_no_images(options: GraphOptions) -> bool:
-    return options.source == "sim" or topics.replays_features(options)
-
-
-def _check_inputs(options: GraphOptions, scene: Scene, nodes: list[str]) -> None:
-    """What can be found wrong before any node starts, so that it is said once."""
-    if (folder := optional_path(options.record)) is not None:
-        _check_recording_folder(folder, scene)
-    if "capture" in nodes and not _has_no_images(options):
-        from vfoa_ros.sources.opening import open_source
-
-        hfov_deg = options.hfov_deg or None
-        open_source(options.source, scene, hfov_deg, topics.chosen_topics(options)).close()
-    if options.estimator or options.fitted:
-        from vfoa_ros.inference.registry import create_estimator
-
-        create_estimator(options.estimator or None, optional_path(options.fitted))
-    if set(_PERCEPTION) & set(nodes):
-        from vfoa_ros.models.store import fetch_required
-
-        fetch_required(options.perception)
-        if options.perception != PerceptionSettings():
-            from vfoa_ros.perception.gaze.registry import create_backend
-
-            create_backend(options.perception)
-
-
-def _check_recording_folder(folder: Path, scene: Scene) -> None:
-    taken = [folder / name for name in ("bag", "frames.csv", "summary.json")]
-    if (scene_file := folder / "scene.yaml").exists() and load_scene(scene_file) != scene:
-        taken.append(scene_file)
-    for path in filter(Path.exists, taken):
-        raise InputError(f"{path} exists already, and is not overwritten. Record to a new folder.")
-    # Found out now, and not when the session is over.
-    folder.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=folder).close()
+    return tuple(node for node in NODES if node in chosen - needless)

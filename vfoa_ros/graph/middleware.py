@@ -15,7 +15,8 @@ NETWORK_VARIABLE = "VFOA_NETWORK"
 DRIVER_VARIABLE = "VFOA_DRIVER_TRANSPORT"
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
-# Jazzy's Fast DDS reads the first name, and Kilted's the second.
+_HUMBLE_LOCALHOST = "ROS_LOCALHOST_ONLY"
+# Humble's and Jazzy's Fast DDS read the first name, and Kilted's the second.
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _WAYS_OUT = (
     "ROS_STATIC_PEERS",
@@ -46,16 +47,19 @@ def driver_transport() -> str:
 def driver_advice() -> str:
     return (
         "A driver's images may be lost on the way. Run `sudo sysctl net.core.rmem_max=8388608`, "
-        "or start both the driver and vfoa_ros with FASTDDS_DEFAULT_PROFILES_FILE (Jazzy: "
-        f"FASTRTPS_DEFAULT_PROFILES_FILE) set to {share_folder() / 'config/fastdds_localhost.xml'}."
+        "or start both the driver and vfoa_ros with FASTDDS_DEFAULT_PROFILES_FILE (Humble and "
+        "Jazzy: FASTRTPS_DEFAULT_PROFILES_FILE) set to "
+        f"{share_folder() / 'config/fastdds_localhost.xml'}."
     )
 
 
 def set_network(environment: MutableMapping[str, str], network: str) -> None:
     environment[NETWORK_VARIABLE] = network
-    environment.pop("ROS_LOCALHOST_ONLY", None)
+    environment.pop(_HUMBLE_LOCALHOST, None)
     environment[_RANGE] = network.upper()
     if network == "localhost":
+        if environment.get("ROS_DISTRO") == "humble":  # It knows no discovery range.
+            environment[_HUMBLE_LOCALHOST] = "1"
         for name in _WAYS_OUT:
             environment.pop(name, None)
 
@@ -78,6 +82,8 @@ def configured_middleware(sends_images: bool = False, reads_images: bool = False
         # LOCALHOST would add a transport on every interface, which answers any machine that
         # names this one as a peer. The profile alone listens on loopback only.
         os.environ[_RANGE] = "SYSTEM_DEFAULT"
+        # Humble's switch would add a second, small segment, which loses images.
+        os.environ.pop(_HUMBLE_LOCALHOST, None)
     with tempfile.NamedTemporaryFile(
         "w", suffix=".xml", dir=memory_folder(), encoding="utf-8"
     ) as file:

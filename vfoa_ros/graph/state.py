@@ -1,28 +1,19 @@
-"""What a node leaves for its own restart and for its launcher. It never holds an image."""
+"""What a node leaves for its own restart and for its supervisor. It never holds an image."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from vfoa_ros.core.files import replacing
 
-NODES = (
-    "capture",
-    "skeleton",
-    "head_pose",
-    "gaze",
-    "speech",
-    "maps",
-    "inference",
-    "attention",
-    "display",
-    "overlay",
-    "recorder",
-)
-ALL_IN_ONE = "all_in_one"
-BAD_INPUT = 2
 STATE_VARIABLE = "VFOA_STATE"
+# Files that one process writes and another reads.
+SCENE = "scene.json"
+PARAMETERS = "parameters.yaml"
+FINISHED = "finished"
+ROOM_COUNT = "room_count"
+RECORDING_FOLDER = "recording_folder"
+RECORDING_FAULT = "recording_fault"
 
 
 def memory_folder() -> str | None:
@@ -44,16 +35,3 @@ class StateFolder:
     def write(self, name: str, text: str) -> None:
         with replacing(self.file(name)) as partial:
             partial.write_text(text, encoding="utf-8")
-
-    def note_shared_memory(self, executable: str) -> None:
-        """List this process's Fast DDS segments, which are those whose lock file it holds."""
-        held = (os.path.realpath(link) for link in Path("/proc/self/fd").glob("*"))
-        pattern = r"(/dev/shm/fast(?:dds|rtps)_[0-9a-f]{16})_el"
-        segments = [match[1] for path in held if (match := re.fullmatch(pattern, path))]
-        self.write(f"{executable}.segments", "\n".join(segments))
-
-    def free_shared_memory(self, executable: str) -> None:
-        """A killed node leaves its segments behind, with the last images that it sent."""
-        for segment in (self.read(f"{executable}.segments") or "").split():
-            Path(segment).unlink(missing_ok=True)
-            Path(f"{segment}_el").unlink(missing_ok=True)

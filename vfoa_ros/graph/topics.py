@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from vfoa_ros.core.errors import InputError
@@ -19,6 +19,7 @@ GAZES = "vfoa/gazes"
 SPEAKERS = "vfoa/speakers"
 ROOM = "vfoa/room"
 ROOM_HISTORY = "vfoa/room_history"
+MAPS = "vfoa/maps"
 FOCUS = "vfoa/focus"
 CALIBRATION = "vfoa/calibration"
 ATTENTION = "vfoa/attention"
@@ -27,10 +28,13 @@ MUTUAL_GAZE = "vfoa/mutual_gaze"
 JOINT_ATTENTION = "vfoa/joint_attention"
 ALIVE = "vfoa/alive"
 MARKS = "vfoa/marks"
+MARKS_HISTORY = "vfoa/marks_history"
+START = "vfoa/start"
 MARKERS = "vfoa/markers"
 OVERLAY = "vfoa/overlay"
 
 
+@lru_cache(maxsize=1024)  # Asked for every person in every frame.
 def token(name: str) -> str:
     """A name as ROS allows it in a topic: `Zoë B.` becomes `Zoe_B`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
@@ -57,6 +61,10 @@ def replays_features(options: GraphOptions) -> bool:
     from vfoa_ros.sources.rosbag.features import is_feature_bag
 
     return is_feature_bag(path)
+
+
+def has_images(options: GraphOptions) -> bool:
+    return options.source != "sim" and not replays_features(options)
 
 
 def chosen_topics(options: GraphOptions) -> CameraTopics:

@@ -80,6 +80,12 @@ def render_maps(snapshot: Snapshot, person_name: str) -> Maps:
     return np.asarray(draw_maps(features_of(views[person_name]), SPAN_DEG)[0])
 
 
+def maps_of_seen(snapshot: Snapshot, side: int) -> dict[str, Maps]:
+    """(5, side, side) for each person who is seen."""
+    views = (view for view in views_of_snapshot(snapshot) if view.seen[0])
+    return {view.person: draw_maps(features_of(view), side)[0] for view in views}
+
+
 def draw_maps(features: MapFeatures, side: int) -> Maps:
     """(n, 5, side, side). Fewer than 180 pixels a side sample the same maps more coarsely."""
     maps = np.zeros((len(features), len(MAP_NAMES), side, side), dtype=np.float32)

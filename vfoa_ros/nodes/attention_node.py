@@ -13,10 +13,14 @@ from vfoa_ros.core.records import UNSEEN
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.topics import person_topic
 from vfoa_ros.nodes.control.fixation_waits import FixationWaits
+from vfoa_ros.nodes.control.off_task import OffTaskSignals
 from vfoa_ros.nodes.control.person_topics import PersonTopics
+from vfoa_ros.nodes.control.trials import Trials
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import STALLED_S, StageNode
 from vfoa_ros.nodes.runtime.convert import time_message
+from vfoa_ros.sources.our_messages import read_mark
+from vfoa_ros.sources.stamps import stamp_ns
 
 _CLOCK_STEP_NS = 100_000_000
 
@@ -45,7 +49,9 @@ class AttentionNode(StageNode):
             for topic in (topics.MUTUAL_GAZE, topics.JOINT_ATTENTION)
         }
         self._groups: dict[str, Groups] = {}
-        self._waits = FixationWaits(self)
+        self._waits, self._trials = FixationWaits(self), Trials(self)
+        self._off_task = OffTaskSignals(self, self._personal)
+        self.subscribe(msg.Mark, topics.MARKS_HISTORY, self._on_mark, qos.HISTORY)
         for person in self.scene.people:
             self._personal.publisher(person_topic(person, "attention"), msg.Attention)
         self._publish_fixations(dict.fromkeys(self.scene.people, UNSEEN))
@@ -58,6 +64,7 @@ class AttentionNode(StageNode):
             self.report_problem("stalled", "Results have stopped: no frame arrives.", is_error=True)
         self._alive.publish(Bool(data=self._arrival_s is not None))
         self._waits.tick()
+        self._trials.tick()
 
     def each_second(self) -> None:
         frames = max(1, self._frames)
@@ -87,23 +94,34 @@ class AttentionNode(StageNode):
         fixations, events = self._tracker.step_targets(stamp, targets)
         for person in message.people:
             person.fixation = fixations[person.person]
+        self._off_task.weigh(message.people, stamp)
         self._output.publish(message)
         for person in message.people:
             topic = person_topic(person.person, "attention")
             self._personal.publisher(topic, msg.Attention).publish(person)
         self._publish_events(events)
         self._publish_fixations(fixations)
-        self._waits.on_frame(message, stamp, events)
+        self._waits.on_frame(message.people, stamp, events)
+        self._trials.on_frame(message.people, stamp)
         self._frames += 1
         self._frames_seen.update(name for name, target in targets.items() if target != UNSEEN)
         self.frame_done(message.header)
+
+    def _on_mark(self, message: Any) -> None:
+        mark = read_mark(message, stamp_ns(message) + self.stage_offset_ns)
+        if mark.kind == "phase":
+            self._off_task.on_phase(mark)
+        elif mark.kind == "prompt":
+            self._trials.on_prompt(mark)
 
     def _withdraw(self) -> None:
         """Take back all that is latched, since no evidence stands behind it any more."""
         self._arrival_s = None
         self._publish_events(self._tracker.finish())
         self._publish_fixations(dict.fromkeys(self._fixations, UNSEEN))
-        self._waits.abort_all("Results have stopped.")
+        self._off_task.withdraw()
+        self._waits.abort_all()
+        self._trials.abort_all()
 
     def _publish_events(self, events: list[FixationEvent]) -> None:
         for event in events:

@@ -1,10 +1,11 @@
 """Publishes a camera, or plays a file or the simulator as if it were one."""
 
+import json
 import time
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
@@ -13,32 +14,40 @@ from vfoa_ros import msg
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
+from vfoa_ros.graph.state import FINISHED
+from vfoa_ros.nodes.camera.schedule import Schedule
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, StageNode
 from vfoa_ros.nodes.runtime.convert import snapshot_message, time_message
+from vfoa_ros.nodes.runtime.time_zero import TimeZero
 from vfoa_ros.nodes.runtime.worker import Worker
+from vfoa_ros.simulation.live import LiveSimulation
+from vfoa_ros.sources.our_messages import read_mark
+from vfoa_ros.sources.stamps import stamp_ns
 
 if TYPE_CHECKING:  # The simulator needs no image library.
     from vfoa_ros.core.frame import Frame
     from vfoa_ros.sources.source import Source
 
-_POSITION = "capture.position"
-_READY_TIMEOUT_S = 15.0
-_MAX_LATE_NS = 50_000_000
+_SCHEDULE = "schedule.json"
+_SIMULATOR = ("seed", "response_rate", "response_delay_s")
+_READY_TIMEOUT_S = 30.0
 _PERIOD_NS = 33_333_333
 
 
 class CaptureNode(StageNode):
-    uses = ("scene", *CAMERA_PARAMETERS, "frame_id", "loop", "seed", "compress", "record")
+    uses = ("scene", *CAMERA_PARAMETERS, *_SIMULATOR, "frame_id", "loop", "compress", "record")
 
     def start(self) -> None:
         self._source: Source | None = None
+        self._simulation: LiveSimulation | None = None
         items = self._open()
         if (first := next(items, None)) is None:
             raise InputError(f"{self.options.source} has no frames. Check the file.")
         self._items = chain([first], items)
         self._first_ns = first.stamp_ns
-        self._position_ns = int(self.state.read(_POSITION) or 0)
+        self._schedule = Schedule.from_now()
+        self._time_zero = TimeZero(self)
         if isinstance(first, Snapshot):
             self._features = self.create_publisher(msg.Snapshot, topics.GAZES, qos.FRAMES)
             self._camera = None
@@ -62,9 +71,6 @@ class CaptureNode(StageNode):
         while self._source is not None and self._source.warnings:
             self.report_problem("source", self._source.warnings.pop())
 
-    def each_second(self) -> None:
-        self.remember(_POSITION, str(self._position_ns))
-
     def stop(self) -> None:
         self._worker.stopping.set()
         if self._source is not None:
@@ -74,9 +80,11 @@ class CaptureNode(StageNode):
     def _open(self) -> "Iterator[Frame | Snapshot]":
         options = self.options
         if options.source == "sim":
-            from vfoa_ros.simulation.session import live_snapshots
-
-            return live_snapshots(self.scene, options.seed)
+            self._simulation = LiveSimulation(
+                self.scene, options.seed, options.response_rate, options.response_delay_s
+            )
+            self.subscribe(msg.Mark, topics.MARKS_HISTORY, self._on_mark, qos.EVENTS)
+            return iter(self._simulation)
         from vfoa_ros.sources.opening import open_source
         from vfoa_ros.sources.rosbag.features import read_feature_bag
 
@@ -94,19 +102,20 @@ class CaptureNode(StageNode):
             if not stopping.is_set():
                 raise InputError(f"{self.options.source} has stopped. Check its cable.")
             return
-        self._wait_for_graph()
+        saved = self.state.read(_SCHEDULE)
+        if saved is None:
+            self._wait_for_graph()
         try:
-            self._play(self._items)
+            self._play(self._items, Schedule(*json.loads(saved)) if saved else None)
             while self.options.loop and not stopping.is_set():
-                self._position_ns = 0
                 self._play(self._open())
         except InputError:
-            self.state.write("finished", "yes")  # A restart would fail at the same place.
+            self.state.write(FINISHED, "2")  # A restart would fail at the same place.
             raise
         # Time for the last frames to pass through the graph.
         if not stopping.wait(0.5):
             self.get_logger().info(f"{self.options.source} has ended.")
-            self.state.write("finished", "yes")
+            self.state.write(FINISHED, "0")
             self.finished = True
 
     def _wait_for_graph(self) -> None:
@@ -133,34 +142,41 @@ class CaptureNode(StageNode):
             for node, topic in readers.items()
         )
 
-    def _play(self, items: "Iterator[Frame | Snapshot]") -> None:
-        """At the file's own pace, from where a restart broke it off."""
-        start_ns = None
+    def _play(self, items: "Iterator[Frame | Snapshot]", resumed: Schedule | None = None) -> None:
+        """At the file's own pace. As with a camera, a restart loses the frames meanwhile."""
+        schedule = self._schedule = resumed or Schedule.from_now()
+        self.remember(_SCHEDULE, json.dumps(schedule))
+        last_ns = sent_ns = resumed.position_ns() if resumed else 0
         for item in items:
             position_ns = item.stamp_ns - self._first_ns
-            if position_ns < self._position_ns:
+            if position_ns < last_ns:
                 continue
-            now_ns = time.monotonic_ns()
-            # After a hold-up the schedule slips, instead of catching up in a burst.
-            if start_ns is None or now_ns - start_ns - position_ns > _MAX_LATE_NS:
-                start_ns = now_ns - position_ns
-                wall_start_ns = time.time_ns() - position_ns
-            if self._worker.stopping.wait((start_ns + position_ns - now_ns) / 1e9):
+            if self._worker.stopping.wait(schedule.wait_s(position_ns, last_ns, sent_ns)):
                 return
-            self._position_ns = position_ns
-            # The time that it is due, so that the spacing stays exactly the file's.
-            stamp_ns = wall_start_ns + position_ns
+            last_ns, sent_ns = position_ns, schedule.position_ns()
+            at_ns = item.stamp_ns + self._stamp_shift_ns()
             if self._clock_output is not None:
-                # Zero means "no time yet" to ROS, and a video's stamps start there.
-                stamp_ns = item.stamp_ns + (0 if self._first_ns else 10**9)
-                self._clock_output.publish(Clock(clock=time_message(stamp_ns)))
+                self._clock_output.publish(Clock(clock=time_message(at_ns)))
             if self._sound is not None:
-                self._sound.publish_until(item.stamp_ns, stamp_ns)
-            self._publish(item, stamp_ns)
+                self._sound.publish_until(item.stamp_ns, at_ns)
+            self._publish(item, at_ns)
         self._worker.stopping.wait(_PERIOD_NS / 1e9)
 
-    def _publish(self, item: "Frame | Snapshot", stamp_ns: int) -> None:
-        header = Header(stamp=time_message(stamp_ns), frame_id=self.options.frame_id)
+    def _stamp_shift_ns(self) -> int:
+        """From a file's stamps to those that are published."""
+        if self._clock_output is not None:
+            # Zero means "no time yet" to ROS, and a video's stamps start there.
+            return 0 if self._first_ns else 10**9
+        return self._schedule.wall_ns - self._first_ns
+
+    def _on_mark(self, message: Any) -> None:
+        mark = read_mark(message, stamp_ns(message) - self._stamp_shift_ns())
+        if mark.kind == "prompt" and self._simulation is not None:
+            self._simulation.prompt(mark)
+
+    def _publish(self, item: "Frame | Snapshot", at_ns: int) -> None:
+        self._time_zero.note_frame(at_ns)
+        header = Header(stamp=time_message(at_ns), frame_id=self.options.frame_id)
         if isinstance(item, Snapshot):
             self._features.publish(snapshot_message(header, item))
         elif self._camera is not None:

@@ -3,17 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Image
 
 from vfoa_ros import msg
 from vfoa_ros.core.pairing import OptionalPairer
+from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
-from vfoa_ros.inference.maps import render_maps
+from vfoa_ros.graph.state import ROOM_COUNT
+from vfoa_ros.inference.map_net.weights import SIDE
+from vfoa_ros.inference.maps import maps_of_seen, render_maps
 from vfoa_ros.nodes.control.live_targets import LiveTargets
+from vfoa_ros.nodes.control.mark_relay import MarkRelay
 from vfoa_ros.nodes.control.person_topics import PersonTopics
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
-from vfoa_ros.nodes.runtime.convert import image_message, snapshot_message
+from vfoa_ros.nodes.runtime.convert import image_message, maps_message, snapshot_message
 from vfoa_ros.nodes.runtime.synchronize import make_pairer
 from vfoa_ros.sources.our_messages import read_snapshot
 from vfoa_ros.sources.stamps import stamp_ns
@@ -24,8 +29,11 @@ class MapsNode(StageNode):
 
     def start(self) -> None:
         self._targets = LiveTargets(self)
+        self._marks = MarkRelay(self)
         self._personal = PersonTopics(self)
         self._pairer: OptionalPairer[Any, Any] = OptionalPairer(self._on_frame, 0, make_pairer)
+        self._rooms = int(self.state.read(ROOM_COUNT) or 0)
+        self._maps = self.create_publisher(msg.Maps, topics.MAPS, qos.FRAMES)
         self._output = self.create_publisher(msg.Snapshot, topics.ROOM, qos.FRAMES)
         self._history = self.create_publisher(msg.Snapshot, topics.ROOM_HISTORY, qos.HISTORY)
         self.subscribe(
@@ -38,6 +46,10 @@ class MapsNode(StageNode):
 
     def each_second(self) -> None:
         self._personal.drop_unused()
+        self.remember(ROOM_COUNT, str(self._rooms))
+
+    def stop(self) -> None:
+        self.remember(ROOM_COUNT, str(self._rooms))
 
     def _on_frame(self, gazes: Any, speakers: Any | None) -> None:
         snapshot = read_snapshot(gazes, self.stage_time(gazes))
@@ -45,14 +57,22 @@ class MapsNode(StageNode):
         if speakers is not None:
             status = dict.fromkeys(speakers.silent, False) | dict.fromkeys(speakers.speaking, True)
             snapshot = snapshot.with_speaking(status)
-        room = snapshot_message(gazes.header, snapshot)
+        room = serialize_message(snapshot_message(gazes.header, snapshot))
         self._output.publish(room)
+        if self._maps.get_subscription_count():
+            self._maps.publish(maps_message(gazes.header, maps_of_seen(snapshot, SIDE), SIDE))
         self._history.publish(room)
+        self._rooms += 1
+        self._marks.room = snapshot
         self.frame_done(gazes.header)
+        for alert in snapshot.alerts:
+            self.report_problem(f"alert/{alert}", alert)
+        self._publish_pictures(gazes.header, snapshot)
+
+    def _publish_pictures(self, header: Any, snapshot: Snapshot) -> None:
         for person in snapshot.people:
             topic = topics.person_topic(person.name, "maps")
             publisher = self._personal.publisher(topic, Image, qos.IMAGES)
             if publisher.get_subscription_count():
                 maps = render_maps(snapshot, person.name)
-                stacked = maps.reshape(-1, maps.shape[-1])
-                publisher.publish(image_message(gazes.header, stacked, "32FC1"))
+                publisher.publish(image_message(header, maps.reshape(-1, maps.shape[-1]), "32FC1"))

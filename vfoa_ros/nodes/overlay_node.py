@@ -1,11 +1,11 @@
 """The camera's image with the results drawn on it. It runs only when the user asks for it."""
 
 from collections import deque
-from dataclasses import replace
 from typing import Any
 
 from sensor_msgs.msg import Image
 
+from vfoa_ros.core.mounting import Mounting
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
 from vfoa_ros.nodes.camera.input import CameraInput, PairedImages
@@ -14,7 +14,6 @@ from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, StageNode
 from vfoa_ros.nodes.runtime.convert import image_message
 from vfoa_ros.perception.overlay import draw_overlay
-from vfoa_ros.perception.pixels import unmirrored
 
 _IMAGES_KEPT = 10
 
@@ -24,10 +23,9 @@ class OverlayNode(StageNode):
 
     def start(self) -> None:
         self._captures: deque[PairedImages] = deque(maxlen=_IMAGES_KEPT)
+        self._mounting = Mounting(self.scene.camera)
         self._output = self.create_publisher(Image, topics.OVERLAY, qos.IMAGES)
-        names = replace(topics.camera_topics(self.options), depth="")
-        hfov_deg = self.options.hfov_deg or self.scene.camera.hfov_deg
-        self._camera = CameraInput(self, names, hfov_deg, self._captures.append)
+        self._camera = CameraInput.color_only(self, self._captures.append)
         ResultsInput(self, self._on_frame)
 
     def tick(self) -> None:
@@ -37,8 +35,7 @@ class OverlayNode(StageNode):
         capture = next((c for c in self._captures if c.color.header.stamp == header.stamp), None)
         if capture is None or not self._output.get_subscription_count():
             return
-        frame = self._camera.frame_of(capture, snapshot.stamp_ns)
-        frame = unmirrored(frame) if self.scene.camera.mirrored else frame
+        frame = self._mounting.upright(self._camera.frame_of(capture, snapshot.stamp_ns))
         picture = draw_overlay(frame.color, frame.camera, snapshot, fixations)
         self._output.publish(image_message(header, picture, "bgr8"))
         self.frame_done(header)

@@ -10,8 +10,9 @@ from vfoa_ros.nodes.camera.input import CameraInput, PairedImages
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, MODEL_PARAMETERS, TICK_S, StageNode
 from vfoa_ros.nodes.runtime.convert import tracks_message
+from vfoa_ros.nodes.runtime.time_zero import TimeZero
 from vfoa_ros.nodes.runtime.worker import Worker
-from vfoa_ros.perception.skeleton import SkeletonStage
+from vfoa_ros.perception.frame_stage import FrameStage
 from vfoa_ros.sources.stamps import stamp_ns
 
 _STATE = "skeleton.json"
@@ -21,7 +22,7 @@ class SkeletonNode(StageNode):
     uses = ("scene", *CAMERA_PARAMETERS, *MODEL_PARAMETERS)
 
     def start(self) -> None:
-        self._stage = SkeletonStage(self.scene, self.options.perception)
+        self._stage = FrameStage(self.scene, self.options.perception)
         if (saved := self.state.read(_STATE)) is not None:
             self._stage.restore_state(saved)
         self._stage_lock = threading.Lock()
@@ -31,7 +32,8 @@ class SkeletonNode(StageNode):
         self.subscribe(msg.Snapshot, topics.GAZES, lambda m: self._gate.answered(stamp_ns(m)))
         self._names = topics.camera_topics(self.options)
         hfov_deg = self.options.hfov_deg or self.scene.camera.hfov_deg
-        self._camera = CameraInput(self, self._names, hfov_deg, self._gate.put)
+        self._time_zero = TimeZero(self) if topics.reads_a_driver(self.options) else None
+        self._camera = CameraInput(self, self._names, hfov_deg, self._on_capture)
         self._worker = Worker(self._work)
         self._worker.start()
 
@@ -47,6 +49,12 @@ class SkeletonNode(StageNode):
     def stop(self) -> None:
         self._worker.stop()
 
+    def _on_capture(self, capture: PairedImages) -> None:
+        at_ns = stamp_ns(self.stamped(capture.color))
+        if self._time_zero is not None:
+            self._time_zero.note_frame(at_ns)
+        self._gate.put(capture)
+
     def _work(self) -> None:
         while not self._worker.stopping.is_set():
             if (capture := self._gate.take(TICK_S)) is not None:
@@ -57,11 +65,9 @@ class SkeletonNode(StageNode):
 
     def _process(self, capture: PairedImages) -> None:
         header = capture.color.header
-        if not stamp_ns(capture.color):
-            header.stamp = self.get_clock().now().to_msg()  # Some publishers never stamp.
         frame = self._camera.frame_of(capture, self.stage_time(capture.color))
         with self._stage_lock:
-            tracks = self._stage.process(frame)
+            frame, tracks = self._stage.look(frame)
         self._gate.sent(stamp_ns(capture.color))
         self._output.publish(
             tracks_message(header, tracks, frame.camera.width, frame.camera.height)

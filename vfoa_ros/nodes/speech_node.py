@@ -81,7 +81,7 @@ class SpeechNode(StageNode):
             elif type_name in (
                 BOOL,
                 STRING,
-            ):  # These still hold at the first frame; sound does not.
+            ):  # Unlike sound, these hold until the first frame.
                 self._early.append(partial(route.deliver, message))
 
         self._feeds[topic] = Feed(self, topic, (message_type,), on_message).expect()

@@ -1,15 +1,13 @@
-"""Whole simulated sessions, and the endless stream behind `source:=sim`."""
+"""Whole simulated sessions."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.core.records import ELSEWHERE, UNSEEN, Mark, Snapshot
+from vfoa_ros.core.records import ELSEWHERE, UNSEEN, Mark
 from vfoa_ros.core.scene import PersonSpec, Scene, TargetSpec
 from vfoa_ros.core.timeline import TargetSeries, Timeline
 from vfoa_ros.simulation.coordination import pose_for
@@ -19,20 +17,14 @@ from vfoa_ros.simulation.sensor import CLEAN, TYPICAL, Noise, observe
 from vfoa_ros.simulation.signals import RATE_HZ, frames_in
 from vfoa_ros.simulation.talk import conversation
 from vfoa_ros.simulation.therapy import (
-    THERAPY_ROOM,
     Script,
     therapy_scene,
     therapy_script,
-    tour_script,
 )
 
 _CLEARANCE_DEG = 2.0
 # A child who has lost interest looks well past the robot, not just beside it.
 _THERAPY_CLEARANCE_DEG = 10.0
-# Controllers are tried out on the live stream, so what happens in it must be plain to see.
-_LIVE_CLEARANCE_DEG = 25.0
-_LIVE_NOISE = Noise(gaze_deg=2.0, head_deg=2.0, body_deg=3.0, position_m=0.003, blink_share=0.01)
-_LIVE_BLOCK_S = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,18 +68,6 @@ def random_session(
         },
     )
     return record(rng, scene, room, script, noise)
-
-
-def live_snapshots(scene: Scene | None, seed: int) -> Iterator[Snapshot]:
-    """An endless stream, stamped from zero. No scene, or an empty one, gives the therapy room."""
-    if scene is None or not (scene.people or scene.targets):
-        scene = THERAPY_ROOM
-    rng = np.random.default_rng(seed)
-    room = seated_room(rng, scene, frames_in(_LIVE_BLOCK_S))
-    for block in count():
-        script = tour_script(rng, room, scene.robot)
-        session = record(rng, scene, room, script, _LIVE_NOISE, _LIVE_CLEARANCE_DEG)
-        yield from replace(session.timeline, start_ns=block * _LIVE_BLOCK_S * 10**9).snapshots()
 
 
 def record(

@@ -12,7 +12,6 @@ from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Pose, PoseStamped
 from rcl_interfaces.srv import DescribeParameters
-from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, String
 from support.ros import ROOT, Lab, eventually, more, named, result_of, seconds, wait_for
@@ -41,9 +40,7 @@ def lab():
 
 
 def ask(lab, **goal):
-    client = ActionClient(lab.node, WaitForFixation, "/vfoa/wait_for_fixation")
-    assert client.wait_for_server(30)
-    return result_of(client.send_goal_async(WaitForFixation.Goal(**goal)))
+    return lab.ask(WaitForFixation, "/vfoa/wait_for_fixation", **goal)
 
 
 def test_each_person_has_a_full_distribution_every_frame(lab):

@@ -3,15 +3,31 @@ from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from std_msgs.msg import Header
 from support.ros import ROOT
 
+from vfoa_ros import msg
 from vfoa_ros.core.geometry import unit
-from vfoa_ros.core.records import Person, Snapshot, Target
+from vfoa_ros.core.records import Focus, Mark, Person, Snapshot, Target
 from vfoa_ros.core.tracks import Face, HeadCrop, TrackedPerson, Tracks
-from vfoa_ros.nodes.runtime.convert import read_tracks, snapshot_message, tracks_message
-from vfoa_ros.sources.our_messages import read_snapshot
+from vfoa_ros.nodes.runtime.convert import (
+    focus_message,
+    mark_message,
+    read_tracks,
+    snapshot_message,
+    tracks_message,
+)
+from vfoa_ros.nodes.runtime.feed import type_name
+from vfoa_ros.sources.our_messages import read_mark, read_snapshot
+from vfoa_ros.sources.stamps import stamp_ns
+
+TYPES = get_typestore(Stores.ROS2_JAZZY)
+for file in (ROOT / "msg").iterdir():
+    TYPES.register(get_types_from_msg(file.read_text(), f"vfoa_ros/msg/{file.stem}"))
 
 rng = np.random.default_rng(0)
 SEEN = Person("Zoë", rng.random(3), *unit(rng.random((3, 3))), 4.0, 9.0, True, 0.1)
@@ -58,6 +74,24 @@ def test_snapshots_and_tracks_cross_the_wire_unchanged():
     assert_same(snapshot, read_snapshot(over_the_wire(snapshot_message(Header(), snapshot)), 5))
     tracks = Tracks(5, (TRACK, TrackedPerson(Person("away"))), up, THINGS, ("The toy is lost.",))
     assert_same(tracks, read_tracks(over_the_wire(tracks_message(Header(), tracks, 64, 48)), 5))
+
+
+@given(st.lists(st.tuples(st.text("abc", min_size=1), st.booleans()), max_size=3))
+def test_rosbags_reads_what_rclpy_serialises_whatever_the_padding(people):
+    room = Snapshot(5, tuple(replace(CHILD, name=n) if seen else Person(n) for n, seen in people))
+    foci = [Focus(n, distribution={n: 1.0} if seen else {}) for n, seen in people]
+    for message in (
+        snapshot_message(Header(), room),
+        msg.AttentionArray(people=[focus_message(Header(), focus, None) for focus in foci]),
+    ):
+        read = TYPES.deserialize_cdr(serialize_message(message), type_name(type(message)))
+        assert len(read.people) == len(people)
+
+
+def test_a_mark_crosses_the_wire_on_the_cameras_clock():
+    mark = Mark(7, "prompt", "Look!", "child", "toy", 3.0, ("box",), "robot")
+    message = over_the_wire(mark_message(mark, 2))
+    assert read_mark(message, stamp_ns(message) + 2) == mark
 
 
 def test_a_crop_of_the_wrong_size_is_refused():

@@ -28,18 +28,18 @@ def bench(
     from rich.table import Column, Table
 
     from vfoa_ros.core.scene_file import load_scene
-    from vfoa_ros.doctor.timing import Trial
+    from vfoa_ros.doctor.timing import StageTimer
 
     settings = PerceptionSettings(model_set, gaze_backend, gaze_model, provider)
-    trial = Trial(recording, load_scene(scene), hfov, settings, estimator, frames)
+    timer = StageTimer(recording, load_scene(scene), hfov, settings, estimator, frames)
     headings = ("mean ms", "95% ms", "max ms")
     table = Table("stage", *(Column(heading, justify="right") for heading in headings))
-    times_ms = trial.stage_times_ms()
+    times_ms = timer.stage_times_ms()
     for stage, times in {**times_ms, "all": np.sum(list(times_ms.values()), axis=0)}.items():
         figures = np.mean(times), np.percentile(times, 95), np.max(times)
         table.add_row(stage, *(f"{figure:.2f}" for figure in figures))
     Console().print(table)
-    print(f"{trial.frames_per_second():.1f} fps with decoding, the stages overlapping.")
+    print(f"{timer.frames_per_second():.1f} fps with decoding, the stages overlapping.")
 
 
 def register(app: typer.Typer) -> None:

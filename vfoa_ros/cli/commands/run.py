@@ -19,6 +19,12 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", help="Record features and results, and write a report."),
     ] = None,
+    record_video: Annotated[
+        bool, typer.Option("--record-video", help="Also record a compact video, for `vfoa review`.")
+    ] = False,
+    console: Annotated[
+        bool, typer.Option("--console", help="Serve the operator's page on this machine.")
+    ] = False,
     network: Annotated[
         str | None, typer.Option(help="localhost (the default), or subnet to reach other machines.")
     ] = None,
@@ -33,9 +39,10 @@ def run(
     provider: options.Provider = "",
 ) -> None:
     """Start the ROS 2 nodes and publish /vfoa, until Ctrl-C or the end of a file."""
-    from vfoa_ros.graph.description import describe_graph
-    from vfoa_ros.graph.supervisor import run_graph
-    from vfoa_ros.study.results.live import write_live_results
+    from vfoa_ros.graph.installation import require_ros
+
+    require_ros()
+    from vfoa_ros.graph.starting import start_graph
 
     given = options.launch_arguments(
         arguments,
@@ -45,6 +52,8 @@ def run(
         estimator=estimator,
         fitted=fitted,
         record=record,
+        record_video=record_video,
+        console=console,
         network=network,
         namespace=namespace,
         loop=loop,
@@ -54,11 +63,7 @@ def run(
         gaze_model=gaze_model,
         provider=provider,
     )
-    graph = describe_graph(given)
-    print(f"Starting {', '.join(graph.executables)}. Ctrl-C stops them.", flush=True)
-    status = run_graph(graph)
-    write_live_results(graph)
-    raise typer.Exit(status)
+    start_graph(given)
 
 
 def register(app: typer.Typer) -> None:

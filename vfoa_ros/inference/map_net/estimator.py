@@ -35,9 +35,16 @@ class MapNet(ViewEstimator):
         super().__init__()
         self.weights = fitted or SHIPPED_WEIGHTS
         self._session, self.threshold_deg = open_network(self.weights)
+        self.drawn_maps: dict[str, Maps] | None = None
+        """By person, the maps node's drawings of the next frame. Without them, `filter` draws."""
 
     def filter(self, view: View) -> Array:
         features = features_of(view)
+        if self.drawn_maps is not None:
+            if view.person not in self.drawn_maps:
+                raise ValueError(f"the maps of its frame lack {view.person}.")
+            focus_maps = self._infer(self.drawn_maps[view.person][None])
+            return read_out(focus_maps, features, self.threshold_deg)
         batches = (features.rows(slice(i, i + _BATCH)) for i in range(0, len(view), _BATCH))
         return np.concatenate(
             [read_out(self.focus_maps(batch), batch, self.threshold_deg) for batch in batches]
@@ -45,7 +52,10 @@ class MapNet(ViewEstimator):
 
     def focus_maps(self, features: MapFeatures) -> Maps:
         """(n, side, side): how likely each direction is to be the focus."""
-        output = self._session.run(None, {"maps": draw_maps(features, SIDE)})[0]
+        return self._infer(draw_maps(features, SIDE))
+
+    def _infer(self, maps: Maps) -> Maps:
+        output = self._session.run(None, {"maps": maps})[0]
         return np.asarray(np.nan_to_num(output[:, 0], copy=False))
 
 

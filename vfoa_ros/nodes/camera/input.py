@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from geometry_msgs.msg import Vector3Stamped
@@ -64,17 +64,33 @@ class CameraInput:
             self._depth = Feed(node, names.depth, IMAGE_TYPES, self._on_depth, "compressedDepth")
         if names.info:
             self._info = Feed(node, names.info, (CameraInfo,), self._on_info)
+        self._feeds = [feed for feed in (self._info, self._depth, self._color) if feed]
+        self._up_input = None
         if self._is_ours:
-            node.subscribe(Vector3Stamped, topics.CAMERA_UP, self._on_up, qos.LATCHED)
+            self._up_input = node.subscribe(
+                Vector3Stamped, topics.CAMERA_UP, self._on_up, qos.LATCHED
+            )
         self.tick()
 
+    @classmethod
+    def color_only(
+        cls, node: StageNode, on_capture: Callable[[PairedImages], None]
+    ) -> "CameraInput":
+        names = replace(topics.camera_topics(node.options), depth="")
+        return cls(node, names, node.options.hfov_deg or node.scene.camera.hfov_deg, on_capture)
+
+    def close(self) -> None:
+        for feed in self._feeds:
+            feed.close()
+        if self._up_input is not None:
+            self._node.destroy_subscription(self._up_input)
+
     def tick(self) -> None:
-        feeds = [feed for feed in (self._info, self._depth, self._color) if feed]
-        for feed in feeds:
+        for feed in self._feeds:
             feed.follow()
         if self._color.is_silent:
             self._pairer.flush()
-        silent = [feed.topic for feed in feeds if feed.is_silent and self._is_missed(feed)]
+        silent = [feed.topic for feed in self._feeds if feed.is_silent and self._is_missed(feed)]
         if silent:
             text = f"Nothing is heard on {', '.join(silent)}. {self._remedy()}"
             self._node.report_problem("silent", text, is_error=self._color.topic in silent)

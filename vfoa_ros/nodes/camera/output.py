@@ -81,13 +81,15 @@ def _compressed(header: Any, form: str, data: Any) -> Any:
 
 
 def _camera_info(header: Any, camera: Camera) -> Any:
-    is_rational = len(camera.distortion) > 5
+    model, length = ("rational_polynomial", 8) if len(camera.distortion) > 5 else ("plumb_bob", 5)
+    if camera.fisheye:
+        model, length = "equidistant", 4
     return CameraInfo(
         header=header,
         width=camera.width,
         height=camera.height,
-        distortion_model="rational_polynomial" if is_rational else "plumb_bob",
-        d=[*map(float, camera.distortion), *[0.0] * 8][: 8 if is_rational else 5],
+        distortion_model=model,
+        d=[*map(float, camera.distortion), *[0.0] * 8][:length],
         k=camera.matrix.ravel(),
         r=np.eye(3).ravel(),
         p=np.c_[camera.matrix, np.zeros(3)].ravel(),

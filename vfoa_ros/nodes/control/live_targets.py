@@ -11,7 +11,7 @@ from vfoa_ros import srv
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.records import Snapshot, Target
-from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, TargetSpec
+from vfoa_ros.core.scene import DEFAULT_TARGET_SIZE, Scene, TargetSpec
 from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.graph.topics import check_name
 from vfoa_ros.nodes.runtime.base import StageNode
@@ -31,7 +31,7 @@ class LiveTargets:
         self._people = set(node.scene.people)
         self._feeds: dict[str, Feed] = {}
         self._poses: dict[str, tuple[str, Vector]] = {}
-        targets: Any = node.scene.model_dump()["targets"]
+        targets: Any = node.scene.model_dump(exclude_unset=True).get("targets", {})
         if (saved := node.state.read(_STATE)) is not None:
             targets, removed = json.loads(saved)
             self._removed = set(removed)
@@ -44,11 +44,14 @@ class LiveTargets:
             feed.follow()
 
     def place(self, snapshot: Snapshot, camera_frame: str) -> tuple[Target, ...]:
-        """Ours, and those that a simulator or a replayed recording brings with it."""
+        """Ours, and those that perception, a simulator or a replayed recording brings."""
         self._people = {*self._node.scene.people, *(person.name for person in snapshot.people)}
-        brought = {t.name: t for t in snapshot.targets if t.name not in self._removed}
+        perceived = self._perceived.targets_in(snapshot)
+        brought = {target.name: target for target in perceived if target.name not in self._removed}
         placed = dict(brought)
         for name, spec in self._specs.items():
+            if name in self._perceived.targets:
+                continue
             if (position := self._position(name, spec, camera_frame)) is not None:
                 speaking = brought[name].speaking if name in brought else None
                 placed[name] = Target(name, position, spec.size, speaking)
@@ -99,6 +102,7 @@ class LiveTargets:
         if any(spec.frame for spec in specs.values()):
             self._transforms.listen()
         self._specs = specs
+        self._perceived = Scene(targets={n: s for n, s in specs.items() if s.box or s.hands_of})
         followed = {spec.topic for spec in specs.values() if spec.topic}
         for topic in followed - set(self._feeds):
             on_pose = partial(self._on_pose, topic)
@@ -113,7 +117,7 @@ class LiveTargets:
         self._poses[topic] = message.header.frame_id, point
 
     def _plain(self) -> dict[str, Any]:
-        return {name: spec.model_dump() for name, spec in self._specs.items()}
+        return {name: spec.model_dump(exclude_unset=True) for name, spec in self._specs.items()}
 
     def _save(self) -> None:
         self._node.remember(_STATE, json.dumps([self._plain(), sorted(self._removed)]))

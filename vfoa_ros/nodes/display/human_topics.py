@@ -48,7 +48,11 @@ class HumanTopics:
             prefix, is_tracked = f"humans/persons/{identifier}", identifier in faces
             self._topics.latch(f"{prefix}/anonymous", Bool, person.name not in scene.people)
             self._topics.latch(f"{prefix}/face_id", String, identifier if is_tracked else "")
-            self._topics.latch(f"{prefix}/location_confidence", Float32, float(is_tracked))
+            # In every frame, since libhri subscribes late and asks for no latched value.
+            confidence = self._topics.publisher(
+                f"{prefix}/location_confidence", Float32, qos.LATCHED
+            )
+            confidence.publish(Float32(data=float(is_tracked)))
             fixation = fixations.get(person.name)
             if fixation in fixations:
                 self._gazing.publish(

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 
 from vfoa_ros.core.pairing import clock_shift_ns
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
-from vfoa_ros.graph.state import StateFolder
+from vfoa_ros.graph.state import SCENE, StateFolder
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.health import Health
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
@@ -74,7 +74,7 @@ class StageNode(Node):
         # Imported here, so that each node starts with no more than it needs.
         from vfoa_ros.core.scene import Scene
 
-        if (checked := self.state.read("scene.json")) is not None:
+        if (checked := self.state.read(SCENE)) is not None:
             return Scene.model_validate_json(checked)
         from vfoa_ros.core.scene_file import load_scene
 
@@ -135,6 +135,12 @@ class StageNode(Node):
                 self.get_logger().error(text)
             else:
                 self.get_logger().warning(text)
+
+    def stamped(self, image: Any) -> Any:
+        """Some publishers never stamp their images, which then get the time of arrival."""
+        if not stamp_ns(image):
+            image.header.stamp = self.get_clock().now().to_msg()
+        return image
 
     def stage_time(self, message: Any) -> int:
         """A frame's stamp, made to rise even where the camera's does not. Call once a frame."""

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Vector3
 from numpy.typing import NDArray
 from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 
 from vfoa_ros import msg
 from vfoa_ros.core.geometry import Array, Vector
-from vfoa_ros.core.records import Focus, Person, Snapshot, Target
+from vfoa_ros.core.records import Focus, Mark, Person, Snapshot, Target
 from vfoa_ros.core.tracks import Face, HeadCrop, TrackedPerson, Tracks
 from vfoa_ros.sources.our_messages import read_person, read_targets, read_up
 
@@ -22,6 +24,10 @@ _UNKNOWN = [math.nan] * 3
 def time_message(stamp_ns: int) -> Any:
     seconds, nanoseconds = divmod(stamp_ns, 10**9)
     return Time(sec=seconds, nanosec=nanoseconds)
+
+
+def time_ns(stamp: Any) -> int:
+    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
 
 
 def point_message(point: Vector | None) -> Any:
@@ -59,7 +65,8 @@ def person_message(person: Person) -> Any:
         head_error_deg=_number(person.head_error_deg),
         speaking=_number(person.speaking),
         mouth_opening=_number(person.mouth_opening),
-        pixel=array("d", person.pixel or ()),
+        # Never empty: rclpy would serialise spare bytes, for which rosbags refuses the message.
+        pixel=array("d", person.pixel or _UNKNOWN[:2]),
         hands=[] if person.hands is None else [point_message(person.hands)],
         eye_weight=_number(person.eye_weight),
         distance_spread=_number(person.distance_spread),
@@ -97,6 +104,32 @@ def focus_message(header: Any, focus: Focus, eye_weight: float | None) -> Any:
         probabilities=array("d", focus.distribution.values()),
         eye_weight=_number(eye_weight),
     )
+
+
+def mark_message(mark: Mark, stage_offset_ns: int) -> Any:
+    return msg.Mark(
+        header=Header(stamp=time_message(mark.stamp_ns - stage_offset_ns)),
+        kind=mark.kind,
+        label=mark.label,
+        person=mark.person,
+        target=mark.target,
+        window_s=float(mark.window_s or 0),
+        distractors=list(mark.distractors),
+        prompter=mark.prompter,
+    )
+
+
+def maps_message(header: Any, maps: Mapping[str, NDArray[np.float32]], side: int) -> Any:
+    values = array("f", b"".join(own.tobytes() for own in maps.values()))
+    return msg.Maps(header=header, side=side, people=list(maps), values=values)
+
+
+def read_maps(message: Any) -> dict[str, NDArray[np.float32]]:
+    if not message.people:
+        return {}
+    shape = len(message.people), -1, message.side, message.side
+    values = np.frombuffer(message.values, np.float32).reshape(shape)
+    return dict(zip(message.people, values, strict=True))
 
 
 def tracks_message(header: Any, tracks: Tracks, width: int, height: int) -> Any:

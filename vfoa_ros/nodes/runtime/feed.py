@@ -4,11 +4,15 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble.
+    from rclpy.qos_event import SubscriptionEventCallbacks  # type: ignore[no-redef,unused-ignore]
 
 SILENT_S = 2.0
 

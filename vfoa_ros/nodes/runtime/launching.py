@@ -1,6 +1,5 @@
 """The graph as a ROS `launch` description. Only the launch files import this."""
 
-import atexit
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -11,15 +10,12 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 from vfoa_ros.graph.arguments import PARAMS_FILE, PARAMS_FILE_DESCRIPTION
-from vfoa_ros.graph.description import (
-    RESTART_DELAY_S,
-    Graph,
-    describe_graph,
-)
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions
-from vfoa_ros.study.results.live import write_live_results
 
 Arguments = dict[str, str]
+
+# After Ctrl-C, a long session's report takes more than the 10 s that launch would allow.
+_REPORT_TIMEOUT_S = "600"
 
 
 def launch_description(
@@ -30,9 +26,7 @@ def launch_description(
 
     def start(context: Any) -> list[Any]:
         given = {k: v for k, v in context.launch_configurations.items() if k in descriptions}
-        graph = describe_graph(adapt(given))
-        atexit.register(graph.clean_up)
-        return [_node(graph, executable) for executable in graph.executables]
+        return [_supervisor(adapt(given))]
 
     # Started before the declarations, so that it sees only what the user gave.
     return LaunchDescription(
@@ -51,22 +45,23 @@ def _default(name: str) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _node(graph: Graph, executable: str) -> Any:
+def _supervisor(arguments: Arguments) -> Any:
+    """It forks the nodes, since `launch` can neither share their memory nor see one freeze."""
+
     def on_exit(event: Any, context: Any) -> list[Any]:
-        if executable == "recorder" and context.is_shutdown:
-            write_live_results(graph)
-        ends = graph.ends_with(event.returncode) and not context.is_shutdown
-        return [Shutdown(reason=f"{executable} has ended")] if ends else []
+        if event.returncode:
+            # The only way to make `ros2 launch` itself fail.
+            raise RuntimeError(f"vfoa ended with status {event.returncode}; the cause is above.")
+        return [] if context.is_shutdown else [Shutdown(reason="vfoa has ended")]
 
     return Node(
         package="vfoa_ros",
-        executable=executable,
+        executable="graph",
+        exec_name="vfoa",
         # This interpreter has our libraries; the first python3 on the path may not.
         prefix=shlex.quote(sys.executable),
-        ros_arguments=graph.ros_arguments,
-        env=graph.environment(),
+        arguments=[f"{name}:={value}" for name, value in arguments.items()],
         output="screen",
-        respawn=True,
-        respawn_delay=RESTART_DELAY_S,
+        sigterm_timeout=_REPORT_TIMEOUT_S,
         on_exit=on_exit,
     )

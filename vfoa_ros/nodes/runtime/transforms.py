@@ -24,8 +24,9 @@ class Transforms:
     def listen(self) -> None:
         if not HAS_TF:
             raise InputError(
-                "A target can follow a TF frame only where tf2_msgs is installed. Source a ROS 2 "
-                "installation, or give the target a 'topic' of geometry_msgs/PoseStamped."
+                "A target can follow a TF frame only where tf2_msgs is installed, which pip cannot "
+                "do. Give the target a 'topic' of geometry_msgs/PoseStamped, or build vfoa_ros "
+                "with colcon (docs/install.md)."
             )
         if not self._is_listening:
             from tf2_msgs.msg import TFMessage

@@ -13,23 +13,20 @@ from vfoa_ros.attention.history import History, attention_history
 from vfoa_ros.attention.measures import Tables, measure
 from vfoa_ros.attention.phases import Phase
 from vfoa_ros.attention.protocol import session_protocol
-from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Answer, Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import FocusSeries, Indices, Timeline
 from vfoa_ros.inference.answers.decisions import rows_of
+from vfoa_ros.inference.answers.lessons import Lesson, lessons_of
 from vfoa_ros.inference.estimator import Estimator
 from vfoa_ros.inference.registry import create_estimator
-from vfoa_ros.study.inputs.companions import Companions
 from vfoa_ros.study.inputs.corrections import unknown_person, with_rows
 from vfoa_ros.study.inputs.loaded import Loaded, Origin, Progress
-from vfoa_ros.study.inputs.loading import read_input
+from vfoa_ros.study.inputs.loading import read_frames, read_input
 from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import sha256
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
-from vfoa_ros.study.tables.csv_file import table_from
-from vfoa_ros.study.tables.frames_reader import REQUIRED, timeline_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +46,8 @@ class Analysis:
     """The SHA-256 of the estimator's files, by name."""
     answers: tuple[Answer, ...]
     advice: dict[str, ShareAdvice]
+    lessons: dict[str, list[Lesson]]
+    """What the answers can teach a study's other sessions."""
     notes: tuple[str, ...] = ()
     """Warnings about how the input was read."""
 
@@ -59,8 +58,6 @@ def analyze_input(
     """A video, a Kinect .mkv, a bag, a frames.csv or a recording folder."""
     options = options or AnalysisOptions()
     files = locate(path, options)
-    if options.overlay and files.is_table:
-        raise InputError(f"{files.data} holds no images to draw on. Leave out --overlay.")
     estimator = create_estimator(options.estimator, options.fitted)
     return analyze_loaded(read_input(files, options, progress), estimator, options)
 
@@ -68,12 +65,7 @@ def analyze_input(
 def analyze_table(frames: pd.DataFrame, options: AnalysisOptions) -> Analysis:
     """A table in memory, with the columns of frames.csv."""
     estimator = create_estimator(options.estimator, options.fitted)
-    companions = Companions.read(
-        options.scene, options.speech, options.marks, filter(None, [options.answers])
-    )
-    timeline = timeline_from(table_from(frames, REQUIRED), companions.scene)
-    loaded = companions.applied_to(Loaded(timeline, companions.scene, Origin()))
-    return analyze_loaded(loaded, estimator, options)
+    return analyze_loaded(read_frames(frames, options), estimator, options)
 
 
 def analyze_timeline(
@@ -93,7 +85,7 @@ def analyze_loaded(loaded: Loaded, estimator: Estimator, options: AnalysisOption
     timeline = with_every_row(loaded.timeline, loaded.scene, loaded.answers)
     marks = tuple(sorted(loaded.marks, key=lambda mark: mark.stamp_ns))
     estimate = estimator.run(timeline, options.causal)
-    session = SessionAttention.of(timeline, estimate).given(loaded.answers)
+    session = SessionAttention.of(timeline, estimate, options.study_lessons).given(loaded.answers)
     focus = session.focus(options.causal)
     history = attention_history(timeline, focus)
     phases, prompts = session_protocol(timeline, loaded.scene, marks, history)
@@ -113,6 +105,11 @@ def analyze_loaded(loaded: Loaded, estimator: Estimator, options: AnalysisOption
         {weights.name: sha256(weights)} if weights else {},
         loaded.answers,
         {name: session.advice(name) for name in timeline.people},
+        {
+            name: lessons_of(estimate[name], person.decisions)
+            for name, person in session.people.items()
+            if person.answers
+        },
         loaded.notes,
     )
 

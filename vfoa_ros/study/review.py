@@ -14,10 +14,9 @@ from vfoa_ros.core.timeline import FocusSeries
 from vfoa_ros.inference.answers.questions import Questioner
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.analysis import with_every_row
-from vfoa_ros.study.inputs.folder_files import file_in
 from vfoa_ros.study.inputs.loading import read_input
 from vfoa_ros.study.inputs.locating import locate
-from vfoa_ros.study.options import AnalysisOptions
+from vfoa_ros.study.results.earlier_options import options_of_result
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
 from vfoa_ros.study.tables.answers import ANSWERS, append_answer, identity, remove_answer
@@ -33,13 +32,13 @@ class ReviewSession:
 
     def __init__(self, folder: Path) -> None:
         summary = read_summary(folder)
-        settings = summary["settings"]
-        self._options = AnalysisOptions(estimator=settings["estimator"], causal=settings["causal"])
-        loaded = read_input(locate(folder, self._options, reuse_result=True), self._options)
+        self._options = options_of_result(folder)
+        files = locate(folder / "frames.csv", self._options)
+        loaded = read_input(files, self._options)
         self.scene, self.marks, self.origin = loaded.scene, loaded.marks, loaded.origin
         self.answers = list(loaded.answers)
         self.timeline = with_every_row(loaded.timeline, self.scene, self.answers)
-        self._path = file_in(folder, "answers") or folder / ANSWERS
+        self._path = next((p for p in files.answers if p.name.lower() == ANSWERS), folder / ANSWERS)
         self._added: list[Answer] = []
         self._session = self._estimated()
         main = [self.scene.about] if self.scene.about else summary["main_people"]
@@ -109,4 +108,6 @@ class ReviewSession:
     def _estimated(self) -> SessionAttention:
         estimator = create_estimator(self._options.estimator, self._options.fitted)
         estimate = estimator.run(self.timeline, self._options.causal)
-        return SessionAttention.of(self.timeline, estimate).given(self.answers)
+        return SessionAttention.of(self.timeline, estimate, self._options.study_lessons).given(
+            self.answers
+        )

@@ -13,6 +13,7 @@ from vfoa_ros.attention.spans import TINY_S, Spans, holds, seconds_within, union
 from vfoa_ros.core.records import ELSEWHERE, UNSURE, Answer
 from vfoa_ros.core.timeline import FocusSeries, Timeline
 from vfoa_ros.inference.answers.attention import PersonAttention
+from vfoa_ros.inference.answers.lessons import Lesson, with_lessons
 from vfoa_ros.inference.answers.questions import USABLE_RANGE, Questioner
 from vfoa_ros.inference.answers.shares import Shares, shares_of
 
@@ -39,10 +40,19 @@ class SessionAttention:
     whole: Spans
 
     @classmethod
-    def of(cls, timeline: Timeline, estimate: Mapping[str, FocusSeries]) -> "SessionAttention":
-        frames = frame_spans(timeline.time_s)
+    def of(
+        cls,
+        timeline: Timeline,
+        estimate: Mapping[str, FocusSeries],
+        lessons: Sequence[Mapping[str, list[Lesson]]] = (),
+    ) -> "SessionAttention":
+        """`lessons` are those of other sessions, by person."""
+        frames, people = frame_spans(timeline.time_s), {}
+        for name, found in estimate.items():
+            own = [lesson for session in lessons for lesson in session.get(name, ())]
+            people[name] = PersonAttention.of(timeline, name, with_lessons(found, own))
         return cls(
-            {name: PersonAttention.of(timeline, name, estimate[name]) for name in timeline.people},
+            people,
             {name: frames[series.frames] for name, series in timeline.people.items()},
             np.column_stack([frames[:1, 0], frames[-1:, 1]]),
         )

@@ -52,7 +52,7 @@ class PersonAttention:
 
     @cached_property
     def posterior(self) -> Posterior:
-        rows = self.decisions.lessons
+        rows = self.decisions.taught
         return Posterior(self.cues.take(rows), self.decisions.columns[rows], self.spreads)
 
     @property
@@ -75,7 +75,7 @@ class PersonAttention:
 
     def _filtered(self) -> Array:
         causal, parts, start = AnswerFilter(), [], 0
-        for row in self.decisions.lessons.tolist():
+        for row in self.decisions.taught.tolist():
             parts.append(causal.feed(self.measured.take(slice(start, row + 1))))
             causal.teach(self.measured.time_s[row], self.decisions.columns[row])
             start = row + 1

@@ -8,10 +8,10 @@ import numpy as np
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import EXCLUDED, UNSURE, Answer
 from vfoa_ros.core.timeline import Indices, Mask
-from vfoa_ros.inference.answers.posterior import MOST_LESSONS
+from vfoa_ros.inference.answers.posterior import MOST_TAUGHT
 
 OPEN, LEFT_OUT = -1, -2
-_LESSON_EVERY_S = 1.0
+_TAUGHT_EVERY_S = 1.0
 """Within an answered stretch."""
 _ROUNDING_S = 1e-4
 
@@ -19,7 +19,7 @@ _ROUNDING_S = 1e-4
 class Decisions(NamedTuple):
     columns: Indices
     """(n,): the column of each row's answer, or `OPEN`, or `LEFT_OUT`."""
-    lessons: Indices
+    taught: Indices
     """The answered rows to learn from, rising."""
     unsure: Indices
     """The rows about which the coder could not tell."""
@@ -37,15 +37,15 @@ def decide(time_s: Array, names: Sequence[str], answers: Sequence[Answer]) -> De
     """Where answers overlap, the later one in the list holds."""
     column_of = {name: column for column, name in enumerate(names)} | {EXCLUDED: LEFT_OUT}
     columns = np.full(len(time_s), OPEN, dtype=np.intp)
-    lessons, unsure = np.zeros((2, len(time_s)), dtype=np.bool_)
+    offered, unsure = np.zeros((2, len(time_s)), dtype=np.bool_)
     for answer in answers:
         rows = rows_of(time_s, answer)
-        count = int((time_s[rows[-1]] - time_s[rows[0]]) / _LESSON_EVERY_S) + 1
-        (unsure if answer.target == UNSURE else lessons)[evenly(rows, count)] = True
+        count = int((time_s[rows[-1]] - time_s[rows[0]]) / _TAUGHT_EVERY_S) + 1
+        (unsure if answer.target == UNSURE else offered)[evenly(rows, count)] = True
         if answer.target != UNSURE:
             columns[rows] = column_of[answer.target]
-    taught = evenly(np.flatnonzero(lessons & (columns >= 0)), MOST_LESSONS)
-    return Decisions(columns, taught, evenly(np.flatnonzero(unsure), MOST_LESSONS))
+    taught = evenly(np.flatnonzero(offered & (columns >= 0)), MOST_TAUGHT)
+    return Decisions(columns, taught, evenly(np.flatnonzero(unsure), MOST_TAUGHT))
 
 
 def rows_of(time_s: Array, answer: Answer) -> Indices:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.inference.answers.cues import WINDOW_S, Cues, Moments, filtered
-from vfoa_ros.inference.answers.posterior import MOST_LESSONS, Posterior
+from vfoa_ros.inference.answers.posterior import MOST_TAUGHT, Posterior
 
 MEMORY_S = 30.0
 """How late an answer may come."""
@@ -56,8 +56,8 @@ class AnswerFilter:
         if apart_s[row] > REACH_S:
             return False
         taught = Cues.joined([self._taught, self._recent.take(slice(row, row + 1))])
-        self._taught = taught.take(slice(-MOST_LESSONS, None))
-        self._answers = np.append(self._answers, column)[-MOST_LESSONS:]
+        self._taught = taught.take(slice(-MOST_TAUGHT, None))
+        self._answers = np.append(self._answers, column)[-MOST_TAUGHT:]
         self._fit(max(column + 1, self._taught.probabilities.shape[1]))
         return True
 

@@ -11,7 +11,7 @@ from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.answers.cues import Cues, Spreads
 from vfoa_ros.inference.answers.priors import PRIORS
 
-MOST_LESSONS = 300
+MOST_TAUGHT = 300
 """Answered moments to learn from, for one person. The cost grows with the cube of this."""
 _BLOCK_ROWS = 2048
 

@@ -29,6 +29,9 @@ class AnswerPriors:
     unseen_doubt: float = 0.4
     """How far a time out of sight departs from the moments before and after it."""
 
+    lesson_ridge: float = 20.0
+    """The precision of each weight that a study's other sessions teach."""
+
     range_scale: float = 1.25
     """Of a share's standard deviation."""
     clean_variance: float = 0.015

@@ -94,8 +94,9 @@ def share_variance(probabilities: Array, covariance: Array, unaided: float) -> A
 def beta_range(mean: Array, variance: Array) -> Array:
     """(2, k): the 5% and 95% points of the beta distributions with these moments."""
     # Moving the mean off the edges, as Agresti and Coull do, keeps a range for a share of zero.
+    variance = np.maximum(variance, 1e-12)
     edge = np.minimum(np.sqrt(variance) / 2, 0.5)
     centre = np.clip(mean, edge, 1 - edge)
-    size = np.maximum(centre * (1 - centre) / np.maximum(variance, 1e-12) - 1, 0.5)
+    size = np.maximum(centre * (1 - centre) / variance - 1, 0.5)
     low, high = betaincinv(centre * size, (1 - centre) * size, _TAILS)
     return np.array([np.minimum(low, mean), np.maximum(high, mean)])

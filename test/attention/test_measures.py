@@ -189,7 +189,7 @@ def test_time_on_the_eyes_is_told_from_time_on_the_head_alone():
 
 
 def test_a_passer_by_has_rows_only_in_the_phases_of_their_visit():
-    frames = scripted_frames(child="r" * 200, therapist="c" * 200)
+    frames = scripted_frames(child="." * 20 + "t" * 20 + "." * 160, therapist="c" * 200)
     visiting = frames["person"] == "therapist"
     frames.loc[visiting, "person"] = [f"visitor{frame // 10}" for frame in range(200)]
     scene = {"phases": {f"part{index}": {"start_s": index} for index in range(20)}}
@@ -198,6 +198,8 @@ def test_a_passer_by_has_rows_only_in_the_phases_of_their_visit():
     in_phase = result.measures.query("person == 'child' and phase == 'part7'")
     assert in_phase["target"].tolist() == ["visitor7", "elsewhere"]
     assert len(result.totals) == 21 + 20 * 2
+    left = result.summary["people"]["child"]["phases"]["part3"]["targets"]["visitor2"]
+    assert left["transitions_to"] == {"visitor3": 1}
 
 
 def test_in_hindsight_a_fixation_covers_its_frames_from_start_to_end():

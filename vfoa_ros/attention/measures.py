@@ -88,8 +88,9 @@ def measure(history: History, phases: Sequence[Phase], prompts: Sequence[Prompt]
     for name in history.people:
         tally = Tally(name, history, episodes_of[name], responses[name])
         for phase in (phase for phase in (whole, *phases) if name not in absent[phase]):
-            total, by_target = tally.rows(phase, absent[phase])
             counts = tally.transitions(phase)
+            # The phase's first transition may come from someone who has left.
+            total, by_target = tally.rows(phase, absent[phase] - {source for source, _ in counts})
             totals.append(total | tally.on_task(on_task[phase]) | {"transitions": counts.total()})
             measures += by_target
             shifts += [(name, phase.name, *pair, count) for pair, count in sorted(counts.items())]

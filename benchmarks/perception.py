@@ -33,7 +33,7 @@ VIDEOS = ("father_daughter_toys", "adults_listening", "group_of_six")
 
 
 def read_all(reader: StillReader, photos: Iterable[Photo], name: str) -> list[tuple[Photo, Person]]:
-    people = [(photo, reader.people(photo.frame, bodies=False)) for photo in photos]
+    people = [(photo, reader.read(photo.frame, bodies=False).people) for photo in photos]
     found = [(photo, everyone[0]) for photo, everyone in people if everyone]
     print(f"{name}: a face in {len(found)} of {len(people)} photos")
     return found
@@ -48,7 +48,7 @@ def report_errors(name: str, found: list[tuple[Photo, Person]], part: str) -> No
 def report_screen_gaze(reader: StillReader, data: Path) -> None:
     errors, angles = [], []
     for frame, point in screen_gaze_frames(data):
-        person = reader.people(frame, bodies=False)[0]
+        person = reader.read(frame, bodies=False).people[0]
         assert person.position is not None
         assert person.gaze is not None
         truth = point - person.position

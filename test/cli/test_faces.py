@@ -91,6 +91,17 @@ def test_faces_come_largest_first_and_photos_stand_alone(vfoa, data, tmp_path):
     assert f"No face in {nobody}" in result.stderr
 
 
+def test_a_head_without_a_face_is_listed_with_its_pixel(vfoa, data):
+    rows = faces_rows(vfoa("faces", data / "rgbd/five_from_behind/color.png"))
+    assert len(rows) >= 3
+    for row in rows:
+        assert 0 < float(row["u"]) < 640
+        assert 0 < float(row["v"]) < 480
+    coarse = [row for row in rows if float(row["gaze_error_deg"] or 0) > 35]
+    assert len(coarse) >= 2
+    assert {row["eye_weight"] for row in coarse} == {"0.00"}
+
+
 def test_an_unreadable_photo_loses_none_of_the_others(vfoa, data, tmp_path):
     (tmp_path / "broken.jpg").write_text("not a picture")
     result = vfoa("faces", tmp_path / "broken.jpg", data / EYES_LEFT)

@@ -114,12 +114,6 @@ BLAZEPOSE = _from_mediapipe(
     "pose_landmark_full.tflite",
     "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
 )
-SILHOUETTES = _from_mediapipe(
-    "silhouettes",
-    "people who face away",
-    "selfie_segmentation.tflite",
-    "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
-)
 FACE_MESH = _from_mediapipe(
     "face_mesh",
     "eye corners, eyelids and lips",
@@ -133,7 +127,7 @@ IRIS = _from_mediapipe(
     "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f",
 )
 
-_IN_EVERY_SET = (BLAZEPOSE, SILHOUETTES, FACE_MESH, IRIS)
+_IN_EVERY_SET = (BLAZEPOSE, FACE_MESH, IRIS)
 MODEL_SETS: Mapping[str, tuple[Model, ...]] = {
     "default": (YUNET, FSANET, INTEL_HEAD_POSE, INTEL_GAZE, *_IN_EVERY_SET),
     "mediapipe": (BLAZEFACE, *_IN_EVERY_SET),

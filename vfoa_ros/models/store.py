@@ -93,7 +93,7 @@ def derived_model(file_name: str, build: Callable[[], bytes]) -> bytes:
             return content
     content = build()
     try:
-        with replacing(folder / _derived_name(file_name, content)) as partial:
+        with replacing(folder / _derived_name(file_name, content), private=False) as partial:
             partial.write_bytes(content)
     except OSError as error:
         logger.warning("%s could not be cached, so each start builds it: %s", file_name, error)

@@ -41,7 +41,7 @@ def export_gaze360(checkpoint: Path, folder: Path | None = None) -> tuple[Path, 
             "Use the authors' gaze360_model.pth.tar."
         ) from None
     paths = gaze360_paths(folder)
-    with replacing(paths[0]) as first, replacing(paths[1]) as second:
+    with replacing(paths[0], private=False) as first, replacing(paths[1], private=False) as second:
         first.write_bytes(backbone)
         second.write_bytes(lstm)
     return paths

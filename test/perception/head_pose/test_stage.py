@@ -10,7 +10,7 @@ from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.tracks import TrackedPerson, Tracks
+from vfoa_ros.core.tracks import HeadCrop, TrackedPerson, Tracks
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.pipeline import perceive
 
@@ -46,21 +46,45 @@ def test_the_rotation_holds_the_heads_roll(data, stage):
     np.testing.assert_allclose(leant.camera_from_head @ (0, 0, -1), leant.person.head)
 
 
-def test_the_back_of_a_head_gets_a_coarse_direction(stage):
-    keypoints = np.zeros((33, 3))
-    keypoints[[0, 7, 8], 0] = 130, 90, 110
-    person = Person("child", AHEAD, body=unit(AHEAD))
-    by_body = posed(stage, TrackedPerson(person)).person
-    by_ears = posed(stage, TrackedPerson(person, keypoints=keypoints)).person
-    np.testing.assert_allclose(by_body.head, (0, 0, 1))
-    assert by_ears.head[0] > 0.3
-    assert by_ears.head[2] > 0.5
-    assert by_ears.head_error_deg >= 40
+def faceless(body, nose=None):
+    """A head of 50 px, whose nose is so many pixels from the point between its ears."""
+    keypoints = None if nose is None else np.vstack([(*nose, 1), np.zeros((32, 3))])
+    crop = HeadCrop(
+        np.zeros((100, 100, 3), np.uint8), np.array([25, 25, 50, 50]), np.array([0, 0, 100]), 500
+    )
+    body = None if body is None else body * unit(AHEAD)
+    return TrackedPerson(Person("child", AHEAD, body=body), keypoints=keypoints, head=crop)
 
 
-@pytest.mark.parametrize("body", [None, -unit(AHEAD), np.full(3, np.nan)])
-def test_a_covered_face_gets_no_direction(stage, body):
-    assert posed(stage, TrackedPerson(Person("child", AHEAD, body=body))).person.head is None
+@pytest.mark.parametrize(
+    ("body", "nose", "direction"),
+    [
+        (None, None, (0, 0, 1)),
+        (1, None, (0, 0, 1)),
+        (1, (-14, 3), (-1, 0, 1)),
+        (1, (20, 3), (1, 0, 0)),
+        (-1, (0, 20), (0, 2, -1)),
+    ],
+    ids=["a head alone", "a back", "turned away", "profile", "bent over"],
+)
+def test_a_head_without_a_face_gets_a_coarse_direction(stage, body, nose, direction):
+    person = posed(stage, faceless(body, nose)).person
+    assert angle_deg(person.head, direction) < 10
+    assert person.head_error_deg >= 35
+
+
+@pytest.mark.parametrize("nose", [None, (1, 3), (np.nan, np.nan)])
+def test_a_covered_face_gets_no_direction(stage, nose):
+    assert posed(stage, faceless(-1, nose)).person.head is None
+
+
+def test_a_lost_face_keeps_its_direction_for_a_moment(data, stage):
+    track = track_of(head_photo(data, 2, 30))
+    before = posed(stage, track).person
+    lost = replace(faceless(None), person=track.person)
+    just_lost, long_lost = (posed(stage, lost, frame).person for frame in (5, 30))
+    assert angle_deg(just_lost.head, before.head) < 1e-3
+    assert before.head_error_deg < just_lost.head_error_deg < long_lost.head_error_deg
 
 
 def test_people_seen_from_behind_do_not_face_the_camera(data, weights):

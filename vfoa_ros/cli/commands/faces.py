@@ -19,6 +19,9 @@ _COLUMNS = (
     *(f"{prefix}{axis}" for prefix in ("", "gaze_", "head_", "body_") for axis in "xyz"),
     "gaze_error_deg",
     "head_error_deg",
+    "u",
+    "v",
+    "eye_weight",
 )
 
 
@@ -34,7 +37,7 @@ def faces(
     gaze_model: GazeModel = None,
     provider: Provider = PerceptionSettings.provider,
 ) -> None:
-    """Print where each face in some photos is and points, as CSV, largest face first.
+    """Print where each head in some photos is and looks, as CSV, largest face first.
 
     Metres and unit vectors in the camera's frame: x right, y down, z forward.
     """
@@ -52,16 +55,21 @@ def faces(
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(_COLUMNS)
     unreadable = []
+    alerts: dict[str, None] = {}
     for image in images:
         try:
             photo = read_photo(image, hfov)
         except InputError as error:
             unreadable.append(str(error))
             continue
-        people = reader.people(photo)
+        seen = reader.read(photo)
+        people = seen.people
+        alerts |= dict.fromkeys(seen.alerts)
         out.writerows([as_text(str(image)), *_cells(person)] for person in people)
         if not people:
             print(f"No face in {image}", file=sys.stderr)
+    for alert in alerts:
+        print(f"Warning: {alert}", file=sys.stderr)
     if unreadable:
         raise InputError("\n".join(unreadable))
 
@@ -70,5 +78,6 @@ def _cells(person: "Person") -> list[str]:
     cells = []
     for vector in (person.position, person.gaze, person.head, person.body):
         cells += [""] * 3 if vector is None else [f"{value:.4f}" for value in vector]
-    errors = (person.gaze_error_deg, person.head_error_deg)
-    return cells + ["" if error is None else f"{error:.1f}" for error in errors]
+    numbers = (person.gaze_error_deg, person.head_error_deg, *(person.pixel or (None, None)))
+    cells += ["" if number is None else f"{number:.1f}" for number in numbers]
+    return [*cells, "" if person.eye_weight is None else f"{person.eye_weight:.2f}"]

@@ -78,7 +78,7 @@ def fetch(
             continue
         for path in paths:
             if out is not None:
-                with replacing(out / path.name) as partial:
+                with replacing(out / path.name, private=False) as partial:
                     shutil.copyfile(path, partial)
             print(path if out is None else out / path.name)
 

@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from vfoa_ros.core.geometry import Vector
+from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.perception.face.angles import facing, turn_and_lift_deg
-from vfoa_ros.perception.gaze.backend import FaceView
 
 EYE_IN_HEAD_DEG = 18.0
 """The mean angle by which that guess misses, on top of the head's own error."""
@@ -29,10 +28,8 @@ def led_turn_deg(head_turn_deg: float) -> float:
     return head_turn_deg + math.copysign(_SIDEWAYS(abs(head_turn_deg)), head_turn_deg)
 
 
-def gaze_from_head(view: FaceView, up: Vector) -> Vector:
-    """In the ray frame. A nod counts from the horizon: a camera above sees level heads as bowed."""
-    turn, lift = turn_and_lift_deg(view.head)
-    nod_deg = math.degrees(
-        math.asin(min(max(-float(view.camera_from_ray @ view.head @ up), -1), 1))
-    )
-    return facing(led_turn_deg(turn), max(lift - _DOWNWARD(nod_deg), -89.0))
+def gaze_from_head(head: Vector, camera_from_ray: Array, up: Vector) -> Vector:
+    """In the camera's frame. A nod counts from the horizon, wherever the camera stands."""
+    turn, lift = turn_and_lift_deg(head @ camera_from_ray)
+    nod_deg = math.degrees(math.asin(min(max(-float(head @ up), -1), 1)))
+    return camera_from_ray @ facing(led_turn_deg(turn), max(lift - _DOWNWARD(nod_deg), -89.0))

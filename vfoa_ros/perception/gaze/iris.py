@@ -23,7 +23,7 @@ class IrisGaze:
         self._mesh_network, self._iris_network = MeshNetwork(), IrisNetwork()
 
     def read_eyes(self, view: FaceView, mesh: Mesh) -> GazeReading:
-        head_turn, head_lift = turn_and_lift_deg(rolled(view.head, -mesh.roll))
+        head_turn, head_lift = turn_and_lift_deg(view.head)
         # A degree is a third of a pixel of eye corner, so frame the face as well as can be.
         mesh = self._mesh_network.read(view.face, head_turn > 0, rough=mesh)
         angles = self.eye_angles_deg(view.face, mesh)

@@ -12,6 +12,8 @@ import numpy as np
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array, angle_deg
+from vfoa_ros.core.mounting import Mounting
+from vfoa_ros.core.scene import CameraSpec
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.store import fetch_required
 from vfoa_ros.perception.face.angles import MIRROR, turn_and_lift_deg
@@ -22,7 +24,6 @@ from vfoa_ros.perception.gaze.stage import face_view
 from vfoa_ros.perception.gaze.visibility import facing_share
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.photo import tracks_in_photo
-from vfoa_ros.perception.pixels import unmirrored
 
 _MAX_MIRROR_ERROR_DEG = 12.0
 # Heads must vary by this much before they can vouch for a sign.
@@ -87,6 +88,9 @@ def _mirror_pairs(photos: Iterable[Frame], settings: PerceptionSettings) -> Iter
         return np.stack([backend.read_eyes(view, points).direction, view.head])
 
     for photo in photos:
-        direct, mirrored = gaze_and_head(photo), gaze_and_head(unmirrored(photo))
+        direct, mirrored = (
+            gaze_and_head(photo),
+            gaze_and_head(Mounting(CameraSpec(mirrored=True)).upright(photo)),
+        )
         if direct is not None and mirrored is not None:
             yield [direct, mirrored]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Vector, unit
+from vfoa_ros.core.geometry import Vector, camera_from_ray, unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
@@ -48,9 +48,10 @@ class GazeStage:
         face_readings = self._read_faces(list(views.values()))
         people = []
         for track in tracks.tracks:
-            person = _following_head(track.person)
-            if view := views.get(person.name):
-                person = self._with_eyes(person, view, face_readings.get(person.name), tracks.up)
+            view = views.get(track.person.name)
+            person = _following_head(track.person, view, tracks.up)
+            if view:
+                person = self._with_eyes(person, view, face_readings.get(person.name))
             people.append(person)
         return Snapshot(tracks.stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
 
@@ -61,32 +62,24 @@ class GazeStage:
             return {}
         return {view.name: self._face_backend.read_face(view) for view in views}
 
-    def _with_eyes(
-        self, person: Person, view: FaceView, of_face: GazeReading | None, up: Vector
-    ) -> Person:
+    def _with_eyes(self, person: Person, view: FaceView, of_face: GazeReading | None) -> Person:
         eyes = self._eyes[person.name]
         eyes.update(view)
-        if person.gaze_error_deg is None or person.head_error_deg is None:
-            return replace(person, mouth_opening=eyes.mouth_opening)
+        person = replace(person, mouth_opening=eyes.mouth_opening)
         if self._eye_backend is not None:
             reading, weight = eyes.reading, eyes.in_view * eyes.uncovered
-            inherited_deg = _INHERITED_HEAD_ERROR * person.head_error_deg
+            inherited_deg = _INHERITED_HEAD_ERROR * (person.head_error_deg or 0.0)
         else:
             # A whole face can be read in profile too; only eyes that are covered overrule it.
             reading, weight, inherited_deg = of_face, 1 - eyes.in_view * (1 - eyes.uncovered), 0.0
-        gaze, error_deg = gaze_from_head(view, up), person.gaze_error_deg
-        if reading is None or not math.isfinite(reading.direction.sum() + reading.error_deg):
-            weight = 0.0
-        else:
-            gaze = unit(gaze + weight * (reading.direction - gaze))
-            error_deg += weight * (math.hypot(reading.error_deg, inherited_deg) - error_deg)
-        return replace(
-            person,
-            gaze=view.camera_from_ray @ gaze,
-            gaze_error_deg=error_deg,
-            eye_weight=weight,
-            mouth_opening=eyes.mouth_opening,
-        )
+        if reading is None or person.gaze is None or person.gaze_error_deg is None:
+            return person
+        gaze = unit(weight * view.camera_from_ray @ reading.direction + (1 - weight) * person.gaze)
+        eyes_error_deg = math.hypot(reading.error_deg, inherited_deg)
+        error_deg = weight * eyes_error_deg + (1 - weight) * person.gaze_error_deg
+        if not math.isfinite(gaze.sum() + error_deg):
+            return person
+        return replace(person, gaze=gaze, gaze_error_deg=error_deg, eye_weight=weight)
 
 
 def face_view(track: TrackedPerson, stamp_ns: int) -> FaceView | None:
@@ -98,10 +91,15 @@ def face_view(track: TrackedPerson, stamp_ns: int) -> FaceView | None:
     return FaceView(track.person.name, stamp_ns, face, position, to_camera, to_camera.T @ rotation)
 
 
-def _following_head(person: Person) -> Person:
-    if person.head is None or person.head_error_deg is None:
+def _following_head(person: Person, view: FaceView | None, up: Vector) -> Person:
+    if person.head is None or person.head_error_deg is None or person.position is None:
         return person
     if not math.isfinite(person.head.sum() + person.head_error_deg):
         return replace(person, head=None, head_error_deg=None)
-    error_deg = math.hypot(person.head_error_deg, EYE_IN_HEAD_DEG)
-    return replace(person, gaze=person.head, gaze_error_deg=error_deg, eye_weight=0.0)
+    to_camera = view.camera_from_ray if view else camera_from_ray(person.position)
+    return replace(
+        person,
+        gaze=gaze_from_head(person.head, to_camera, up),
+        gaze_error_deg=math.hypot(person.head_error_deg, EYE_IN_HEAD_DEG),
+        eye_weight=0.0,
+    )

@@ -1,7 +1,7 @@
 """The three perception stages on photos, each of which stands alone."""
 
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.records import Person
+from vfoa_ros.core.records import Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Tracks
 from vfoa_ros.models.store import fetch_required
@@ -16,9 +16,9 @@ class StillReader:
         self._settings = settings
         self._head_pose, self._gaze = HeadPoseStage(settings), GazeStage(settings)
 
-    def people(self, photo: Frame, bodies: bool = True) -> tuple[Person, ...]:
-        """Everyone whose face is in the photo, largest first."""
+    def read(self, photo: Frame, bodies: bool = True) -> Snapshot:
+        """Those with a face, largest first, and then the heads without one."""
         # An empty frame makes the stages forget the people of the last photo.
         self._gaze.process(self._head_pose.process(Tracks(photo.stamp_ns)))
         tracks = tracks_in_photo(photo, self._settings, bodies)
-        return self._gaze.process(self._head_pose.process(tracks)).people
+        return self._gaze.process(self._head_pose.process(tracks))

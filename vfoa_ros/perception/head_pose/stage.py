@@ -12,12 +12,14 @@ from vfoa_ros.perception.face.angles import camera_from_crop, head_rotation
 from vfoa_ros.perception.face.change import ChangeWatch
 from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, gray, usable_face
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS
-from vfoa_ros.perception.head_pose.from_behind import BEHIND_ERROR_DEG, direction_from_behind
+from vfoa_ros.perception.head_pose.faceless import guess_head
 from vfoa_ros.perception.head_pose.networks import HeadReading, create_head_network
 
 _CHANGE_THRESHOLD = 0.18
 _FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG = 8.0, 11.0
 _ERROR_PER_DOUBT = 1.3
+# A face that has just been lost says more about its head than the body does.
+_FACE_LOST_NS, _FACE_LOST_ERROR_DEG = 500_000_000, 20.0
 
 
 @dataclass
@@ -28,6 +30,11 @@ class _Head:
     ray_from_head: Array = field(default_factory=lambda: np.eye(3))
     error_deg: float = 0.0
     reading: HeadReading | None = None
+    camera_from_head: Array = field(default_factory=lambda: np.eye(3))
+    seen_ns: int = 0
+
+    def is_recent(self, stamp_ns: int) -> bool:
+        return 0 < stamp_ns - self.seen_ns <= _FACE_LOST_NS
 
 
 class HeadPoseStage:
@@ -47,7 +54,12 @@ class HeadPoseStage:
                 head = self._heads[name] = known.get(name) or _Head()
                 self._update(head, face, tracks.stamp_ns)
                 rotation = camera_from_crop(position, face.roll) @ head.ray_from_head
+                head.camera_from_head, head.seen_ns = rotation, tracks.stamp_ns
                 posed.append(_with_head(track, rotation, head.error_deg))
+            elif track.head and name in known and known[name].is_recent(tracks.stamp_ns):
+                head = self._heads[name] = known[name]
+                error_deg = math.hypot(head.error_deg, _FACE_LOST_ERROR_DEG)
+                posed.append(_with_head(track, head.camera_from_head, error_deg))
             else:
                 posed.append(_without_face(track, tracks.up))
         return replace(tracks, tracks=tuple(posed))
@@ -64,10 +76,10 @@ class HeadPoseStage:
 
 
 def _without_face(track: TrackedPerson, up: Vector) -> TrackedPerson:
-    forward = direction_from_behind(track)
-    if forward is None:
+    guess = guess_head(track, up)
+    if guess is None or not np.isfinite(guess.forward).all():
         return track
-    return _with_head(track, head_rotation(forward, -up), BEHIND_ERROR_DEG)
+    return _with_head(track, head_rotation(guess.forward, -up), guess.error_deg)
 
 
 def _with_head(track: TrackedPerson, camera_from_head: Array, error_deg: float) -> TrackedPerson:

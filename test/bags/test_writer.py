@@ -96,3 +96,8 @@ except OSError as error:
     numbers = read_by_rosbags(tmp_path)
     assert 30 <= len(numbers) < 50
     assert read_by_us(tmp_path)[0] == numbers == list(range(len(numbers)))
+
+
+def test_a_bag_is_its_owners_alone(tmp_path):
+    BagWriter(tmp_path / "session/bag").close()
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}

@@ -61,6 +61,7 @@ class Kinect:
     def __init__(self):
         self.plugged = True
         self.sending = True
+        self.host_clock = time.perf_counter_ns
         self.handles = []
 
     def unplug(self):
@@ -96,7 +97,7 @@ class _Handle:
             raise K4AException
         self._kinect.handles.append(self)
         self.opened = self.is_running = True
-        self._start_ns = time.perf_counter_ns()
+        self._start_ns = self._kinect.host_clock()
 
     def stop(self):
         self.opened = self.is_running = False
@@ -128,7 +129,7 @@ class _Handle:
         return {"acc_sample": ACCELERATION}
 
     def _elapsed_ns(self):
-        return time.perf_counter_ns() - self._start_ns
+        return self._kinect.host_clock() - self._start_ns
 
     def _check(self):
         if self.broken or not self.opened:

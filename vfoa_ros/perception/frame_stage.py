@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.mounting import Mounting
@@ -20,10 +21,16 @@ class FrameStage:
         self._mounting = Mounting(scene.camera)
         self._orientation = OrientationSearch(scene.camera, settings)
         self._watch, self._depth = CameraWatch(), DepthCheck()
-        self._skeleton = SkeletonStage(scene, settings)
+        self._new_skeleton = partial(SkeletonStage, scene, settings)
+        self._skeleton, self._has_met_anyone = self._new_skeleton(), False
         self._things = ThingsStage(scene, settings)
         self._start_ns: int | None = None
         self._time_s = 0.0
+
+    @property
+    def rotation_deg(self) -> int:
+        """The clockwise turn that is applied: the scene's, or the one that was found."""
+        return self._mounting.rotation_deg
 
     def process(self, frame: Frame) -> Tracks:
         return self.look(frame)[1]
@@ -36,11 +43,8 @@ class FrameStage:
         if self._orientation.rotation_deg != self._mounting.rotation_deg:
             self._mounting.rotation_deg = self._orientation.rotation_deg
             self._watch = CameraWatch()
-        with_depth = self._watch.corrected(self._mounting.upright(frame))
-        frame = with_depth if self._depth.is_trusted else replace(with_depth, depth=None)
-        tracks = _levelled(self._skeleton.process(frame), self._watch.move.roll)
+        frame, tracks = self._people_in(self._watch.corrected(self._mounting.upright(frame)))
         self._watch.note([track.person for track in tracks.tracks])
-        self._depth.add(with_depth, tracks)
         tracks = self._things.process(frame, tracks, self._time_s)
         alerts = [self._orientation.alert, self._watch.alert]
         if not self._depth.is_trusted:
@@ -72,6 +76,19 @@ class FrameStage:
         self._watch.restore(state["camera"])
         self._skeleton.restore_state(state["people"])
         self._things.restore(state["things"], self._time_s)
+        self._has_met_anyone = True
+
+    def _people_in(self, frame: Frame) -> tuple[Frame, Tracks]:
+        """Also gives the frame without its depth, if that is not to be trusted."""
+        used = frame if self._depth.is_trusted else replace(frame, depth=None)
+        tracks = self._skeleton.process(used)
+        self._depth.add(frame, tracks)
+        if used.depth and not (self._depth.is_trusted or self._has_met_anyone):
+            # Begin anew, or the first faces would keep the sizes that this depth gave them.
+            used, self._skeleton = replace(frame, depth=None), self._new_skeleton()
+            tracks = self._skeleton.process(used)
+        self._has_met_anyone |= any(track.face for track in tracks.tracks)
+        return used, _levelled(tracks, self._watch.move.roll)
 
 
 def _levelled(tracks: Tracks, camera_roll: float) -> Tracks:

@@ -48,7 +48,9 @@ def test_without_the_device_the_message_offers_the_simulator(kinect):
         open_source("kinect")
 
 
-def test_frames_have_intrinsics_depth_tilt_and_system_time(kinect):
+@pytest.mark.parametrize("host_clock", [time.perf_counter_ns, time.time_ns])
+def test_frames_have_intrinsics_depth_tilt_and_system_time(kinect, host_clock):
+    kinect.host_clock = host_clock
     started_ns = time.time_ns()
     with open_source("kinect") as source:
         *_, frame = islice(source, 4)

@@ -228,3 +228,37 @@ def test_two_cameras_in_one_namespace_are_not_guessed_between(tmp_path):
 def test_a_bag_without_images_lists_its_topics(tmp_path):
     with pytest.raises(InputError, match=r"no image topic.*/speech"):
         open_source(bag_of(tmp_path, {"/speech": message("std_msgs/String", "Hello")}))
+
+
+def test_a_ros_1_bag_reads_as_a_ros_2_one(tmp_path):
+    source = open_source(write_bag(tmp_path / "bag", rgbd(5), "ROS1"))
+    frames = list(source)
+    assert numbers(frames) == paired(5)
+    assert [frame.stamp_ns for frame in frames] == [at(number) for number in range(5)]
+    assert (frames[0].camera.fx, source.warnings) == (50, [])
+
+
+def test_a_ros_1_bag_without_its_index_names_the_remedy(tmp_path):
+    path = write_bag(tmp_path / "bag", rgbd(5), "ROS1")
+    path.write_bytes(path.read_bytes()[:50_000])
+    with pytest.raises(InputError, match="rosbag reindex"):
+        open_source(path)
+
+
+@pytest.mark.parametrize(("depth_focal", "found"), [(35, None), (50, 0)])
+def test_under_one_placeholder_frame_the_lenses_say_if_depth_is_registered(
+    tmp_path, depth_focal, found
+):
+    color_stream, depth_stream = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
+    messages = {
+        f"{depth_stream}/info/camera_info": camera_info(depth_focal, frame=""),
+        f"{color_stream}/info/camera_info": camera_info(50, frame=""),
+        f"{depth_stream}/image/data": depth(0, frame="0"),
+        f"{color_stream}/image/data": color(0, frame="0"),
+    }
+    source = open_source(
+        write_bag(tmp_path / "bag", [(t, START_NS, m) for t, m in messages.items()], "ROS1")
+    )
+    frames = list(source)
+    assert (numbers(frames), frames[0].camera.fx) == ([(0, found)], 50)
+    assert any("not registered" in warning for warning in source.warnings) == (found is None)

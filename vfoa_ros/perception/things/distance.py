@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from vfoa_ros.core.geometry import Vector, unit
 
 PRIOR_SPREAD = 0.35
-"""Of the log of the distance: 90% lie between 0.45 and 1.4 of the people's depth."""
-# People who face the camera have their things between them and it.
-_SHARE_OF_PEOPLE = 0.8
+"""Of the log of the distance."""
+# People who face the camera have their things a forearm ahead of them, and more in a large room.
+_AHEAD_M, _AHEAD_SHARE = 0.15, 0.1
 _EMPTY_ROOM_M = 1.2
 # Someone this far from the thing in the picture counts half.
 _NEAR_RAD = 0.35
@@ -17,7 +17,7 @@ _NEAR_RAD = 0.35
 
 @dataclass
 class PriorDepth:
-    """A share of the mean log depth of the people near the thing."""
+    """A little short of the mean log depth of the people near the thing."""
 
     memory_s: float
     weight: float = 0.0
@@ -35,4 +35,5 @@ class PriorDepth:
     def metres(self) -> float:
         if not self.weight:
             return _EMPTY_ROOM_M
-        return _SHARE_OF_PEOPLE * math.exp(self.log_sum / self.weight)
+        people_m = math.exp(self.log_sum / self.weight)
+        return max(people_m - _AHEAD_M - _AHEAD_SHARE * people_m, people_m / 2)

@@ -45,4 +45,4 @@ def test_hdr_video_gives_the_colours_of_the_plain_one(tmp_path, transfer):
             tagged.color_trc, tagged.colorspace, tagged.color_primaries = transfer, 9, 9
         file.mux([*stream.encode(picture), *stream.encode()])
     [frame] = open_source(tmp_path / "v.mkv")
-    assert frame.color[16, 16::32, ::-1] == pytest.approx(COLOURS, abs=7)
+    assert frame.color[16, 16::32, ::-1].astype(int) == pytest.approx(COLOURS, abs=7)

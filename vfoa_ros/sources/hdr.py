@@ -19,11 +19,15 @@ _KNEE = 0.85
 _BT709_FROM_BT2020 = np.array(
     [[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]]
 )
+# HLG's display gamma is meant for luminance. Applied to each channel, it saturates by that factor.
+_HLG_GAMMA = 1.2
+_HLG_SATURATION = (np.eye(3) + (_HLG_GAMMA - 1) * np.array([0.0593, 0.6780, 0.2627])) / _HLG_GAMMA
 
 
 def tone_mapped(color: NDArray[np.uint8], transfer: int) -> NDArray[np.uint8]:
     """BT.709 levels from those of BT.2100."""
-    return np.asarray(cv2.transform(cv2.LUT(color, _levels(transfer)), _BT709_FROM_BT2020))
+    matrix = _BT709_FROM_BT2020 if transfer == PQ else _BT709_FROM_BT2020 @ _HLG_SATURATION
+    return np.asarray(cv2.transform(cv2.LUT(color, _levels(transfer)), matrix))
 
 
 @lru_cache
@@ -45,4 +49,4 @@ def _pq_nits(signal: Array) -> Array:
 def _hlg_nits(signal: Array) -> Array:
     """ITU-R BT.2100, table 5, on its reference display of 1000 nits."""
     high = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
-    return np.asarray(1000 * np.where(signal <= 0.5, signal**2 / 3, high) ** 1.2)
+    return np.asarray(1000 * np.where(signal <= 0.5, signal**2 / 3, high) ** _HLG_GAMMA)

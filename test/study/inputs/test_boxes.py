@@ -7,7 +7,7 @@ from support.videos import write_video
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.study.inputs.loading import load
+from vfoa_ros.study.analysis import analyze_input
 from vfoa_ros.study.inputs.pictures import upright_scene
 from vfoa_ros.study.options import AnalysisOptions
 
@@ -26,11 +26,11 @@ def video(tmp_path_factory):
 
 def test_a_thing_is_followed_back_from_its_box_to_where_it_came_in(video, weights):
     scene = Scene(targets={"toy": {"box": box_around(240, 200), "at_s": 1.2, "moves": True}})
-    loaded = load(video, AnalysisOptions(scene=scene))
-    u = CAMERA.project(loaded.timeline.targets["toy"].position)[:, 0]
+    analysis = analyze_input(video, AnalysisOptions(scene=scene))
+    u = CAMERA.project(analysis.timeline.targets["toy"].position)[:, 0]
     assert np.isnan(u[:4]).all()
     assert u[16:] == pytest.approx(8 * np.arange(16, 36), abs=16)
-    assert any("toy was lost" in warning for warning in loaded.origin.warnings)
+    assert any("toy was lost" in warning for warning in analysis.origin.warnings)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class ReviewSession:
         self.scene, self.marks, self.origin = loaded.scene, loaded.marks, loaded.origin
         self.answers = list(loaded.answers)
         self.timeline = with_every_row(loaded.timeline, self.scene, self.answers)
-        self._path = next((p for p in files.answers if p.name.lower() == ANSWERS), folder / ANSWERS)
+        self._path = own_answers(folder)
         self._added: list[Answer] = []
         self._session = self._estimated()
         main = [self.scene.about] if self.scene.about else summary["main_people"]

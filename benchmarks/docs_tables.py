@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+Row = tuple[str, str]
+"""What was measured, and the result."""
+
 DOCS = Path(__file__).parents[1] / "docs"
 
 

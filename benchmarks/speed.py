@@ -16,13 +16,17 @@ import venv
 from collections.abc import Iterator
 from pathlib import Path
 
-from speed_inputs import raw_bag, repeated_video, simulated_recording
+from docs_tables import Row
+from speed_inputs import raw_bag, repeated_video, simulated_recording, some_answers
 
 from vfoa_ros.inference.registry import ESTIMATORS
 
-Row = tuple[str, str]
 VFOA = [sys.executable, "-m", "vfoa_ros"]
 TWO_PEOPLE, OTHER_PEOPLE, SIX_PEOPLE = "father_daughter_toys", "adults_listening", "group_of_six"
+_TOYS = """targets:
+  bear: {box: [90, 430, 230, 620], moves: true}
+  other: {box: [250, 430, 400, 620], moves: true}
+"""
 
 
 def timed(*command: object) -> tuple[float, float]:
@@ -48,18 +52,21 @@ def peer_python(work: Path) -> Path:
 
 def video_rows(options: argparse.Namespace) -> Iterator[Row]:
     peer = [peer_python(options.work), Path(__file__).with_name("speed_peer.py")]
-    analyze = [*VFOA, "analyze", "--out", options.work / "result"]
+    analyze = [*VFOA, "analyze", "--force", "--out", options.work / "result"]
     # The first run of each converts models and fills caches.
     short, _ = repeated_video(options.data / f"video/{TWO_PEOPLE}.mp4", 1, options.work)
     timed(*analyze, short)
     timed(*peer, short)
-    for name, runs in ((TWO_PEOPLE, options.runs), (OTHER_PEOPLE, 1), (SIX_PEOPLE, 1)):
+    toys = options.work / "toys.yaml"
+    toys.write_text(_TOYS, encoding="utf-8")
+    cases = [(TWO_PEOPLE, options.runs, []), (TWO_PEOPLE, 1, ["--scene", toys])]
+    for name, runs, flags in [*cases, (OTHER_PEOPLE, 1, []), (SIX_PEOPLE, 1, [])]:
         video, frames = repeated_video(options.data / f"video/{name}.mp4", 60, options.work)
-        pairs = [(timed(*analyze, video)[0], timed(*peer, video)[0]) for _ in range(runs)]
+        pairs = [(timed(*analyze, video, *flags)[0], timed(*peer, video)[0]) for _ in range(runs)]
         ours_s, peer_s = map(statistics.median, zip(*pairs, strict=True))
         ratio = statistics.median(theirs / ours for ours, theirs in pairs)
         result = f"{frames / ours_s:.0f} fps; the peer {frames / peer_s:.0f} fps; {ratio:.1f}x"
-        yield f"analyze, a minute of {name}", result
+        yield f"analyze, a minute of {name}{', two moving toys' * bool(flags)}", result
 
 
 def live_rows(options: argparse.Namespace) -> Iterator[Row]:
@@ -90,7 +97,9 @@ def table_rows(options: argparse.Namespace) -> Iterator[Row]:
     cases = [(30, ["--estimator", name]) for name in ESTIMATORS] + [(30, ["--causal"]), (300, [])]
     for minutes, flags in cases:
         folder = simulated_recording(minutes, options.work)
-        seconds, peak_mb = timed(*VFOA, "analyze", folder, "--out", options.work / "result", *flags)
+        out = ["--force", "--out", options.work / f"result_{minutes}"]
+        answers = ["--answers", some_answers(folder, 40)]
+        seconds, peak_mb = timed(*VFOA, "analyze", folder, *out, *answers, *flags)
         result = f"{seconds:.1f} s, {60 * minutes / seconds:.0f}x real time, {peak_mb:.0f} MB"
         yield f"analyze, {minutes} minutes of frames.csv {' '.join(flags)}".strip(), result
 
@@ -110,6 +119,7 @@ def command_rows(options: argparse.Namespace) -> Iterator[Row]:
             "evaluate": [*VFOA, "evaluate", first, "--labels", first / "labels.csv"],
             "fit, three sessions": [*VFOA, "fit", *folders, "--out", work / "fitted.json"],
             "report, three sessions": [*VFOA, "report", *folders, "--out", work / "sessions.html"],
+            "review --next 12": [*VFOA, "review", first, "--next", 12],
             "Python API, analyze": [sys.executable, "-c", script],
         }
         for title, command in commands.items():

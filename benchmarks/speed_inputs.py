@@ -14,7 +14,7 @@ from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.simulation.session import therapy_session
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.study.analysis import analyze_timeline
-from vfoa_ros.study.annotation.labels import Labels, write_labels
+from vfoa_ros.study.annotation.labels import Labels, read_labels, write_labels
 from vfoa_ros.study.results.writer import write_results
 
 _BAG_FRAMES = 60
@@ -84,3 +84,13 @@ def simulated_recording(minutes: float, work: Path, seed: int = 0) -> Path:
         labels = Labels.from_frames(session.timeline.time_s, session.truth)
         write_labels(labels, folder / "labels.csv")
     return folder
+
+
+def some_answers(folder: Path, count: int) -> Path:
+    """True answers about the child of a simulated recording, evenly spread."""
+    looks = read_labels(folder / "labels.csv").table.query("person == 'child'")
+    looks = looks.iloc[np.linspace(0, len(looks) - 1, count).astype(int)]
+    path = folder.with_name(f"{folder.name}_answers.csv")
+    answers = looks.assign(time_s=(looks.start_s + looks.end_s) / 2)
+    answers[["time_s", "person", "target"]].to_csv(path, index=False)
+    return path

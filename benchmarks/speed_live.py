@@ -14,13 +14,13 @@ import numpy as np
 import psutil
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from docs_tables import Row
 
 from vfoa_ros import msg
 from vfoa_ros.sources.opening import open_source
 from vfoa_ros.sources.stamps import stamp_ns
 from vfoa_ros.study.annotation.labels import read_labels
 
-Row = tuple[str, str]
 _WARM_UP_S = 3.0
 
 
@@ -56,7 +56,9 @@ class Watcher:
         return [self.launcher, *self.launcher.children()]
 
     def cpu_s(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes())
+        """Without `capture`, whose reading of a file stands in for a camera's driver."""
+        graph = (p for p in self.processes() if p.cmdline()[0] != "vfoa_capture")
+        return sum(sum(process.cpu_times()[:2]) for process in graph)
 
     def memory_mb(self) -> np.ndarray:
         """With shared pages counted once (PSS), and once in every process (RSS)."""
@@ -118,7 +120,7 @@ def restart_row(bag: Path) -> Row:
         watcher.first_result_after(watcher.launched_s)
         for process in watcher.launcher.children():
             watcher.watch(2)
-            name = Path(process.cmdline()[1]).name
+            name = process.cmdline()[0]
             process.kill()
             gaps_s[name] = watcher.first_result_after(time.time() + 0.05)
     slowest = max(gaps_s, key=gaps_s.__getitem__)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from vfoa_ros.core.version import VERSION
-from vfoa_ros.graph.state import ALL_IN_ONE, NODES
+from vfoa_ros.graph.description import ALL_IN_ONE, NODES
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,7 +27,7 @@ def test_every_file_states_the_same_version(vfoa):
 
 def test_every_node_gets_an_executable():
     listed = re.search(r"foreach\(node ([^)]*)\)", (ROOT / "CMakeLists.txt").read_text())[1]
-    assert listed.split() == [*NODES, ALL_IN_ONE]
+    assert listed.split() == [*NODES, ALL_IN_ONE, "graph"]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def report_of(tmp_path, *arguments, **keywords):
 
 
 def write_timeline(folder, timeline, scene, marks=()):
-    origin = Origin("week 1", simulated=True)
+    origin = Origin("week 1", simulated=True, warnings=("At 0:03: The camera moved.",))
     analysis = analyze_timeline(timeline, scene, create_estimator("cone"), False, marks, origin)
     return write_results(analysis, folder)
 
@@ -46,6 +46,7 @@ def test_a_short_and_a_long_session_fit_the_screen_and_three_sheets(browser, tmp
         low, share, high = (f"{row[key]:.0%}" for key in ("share_low", "share", "share_high"))
         lead = page.inner_text("#summary .lead")
         assert f"about {share} of the time (most likely between {low} and {high})" in lead
+        assert "At 0:03: The camera moved." in page.inner_text("header + .flags")
         assert "Simulated" in page.inner_text("header")
         assert page.locator("img, image, script, link").count() == 0
         assert page.locator("svg.map").count() == 3
@@ -146,7 +147,7 @@ def test_many_targets_with_long_names_stay_readable(browser, tmp_path):
             assert page.evaluate(BROKEN_WORDS) == []
 
 
-def test_guessed_distances_the_head_alone_and_alerts_show(browser, tmp_path):
+def test_guessed_distances_and_the_head_alone_show(browser, tmp_path):
     frames = scripted_frames(child=runs("r120"), therapist=runs("c120"))
     frames = frames.assign(eye_weight=np.where(frames["time_s"] < 3, 0.0, 0.8))
     toy = {"x": 0, "y": 0.3, "z": 0.8, "width": 0.2, "height": 0.2, "distance_spread": 0.4}
@@ -155,11 +156,6 @@ def test_guessed_distances_the_head_alone_and_alerts_show(browser, tmp_path):
     room, coverage = text_of(browser, out / "report.html", "#room .hint", "#coverage")
     assert "The distance of toy from the camera was not measured" in room
     assert "75% rests on the eyes and 25% on the head alone" in coverage
-
-    session = therapy_session(10, seed=1)
-    timeline = replace(session.timeline, alerts={"The camera moved.": np.arange(90, 99)})
-    write_timeline(tmp_path / "bumped", timeline, session.scene)
-    assert "problem" in text_of(browser, tmp_path / "bumped/report.html", "#timeline")
 
 
 def test_a_crowd_and_an_empty_room(browser, tmp_path):

@@ -33,7 +33,7 @@ _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 
 _MAX_SPEAKERS = 8
 _LABEL_LETTERS = 18
 _LETTER_WIDTH = 7.5
-_INK, _GREY, _WARNING = "#1c2733", "#4a5866", "#d55e00"
+_INK, _GREY = "#1c2733", "#4a5866"
 
 
 class Lane(NamedTuple):
@@ -100,7 +100,6 @@ class TimelineChart:
             blocks.append(LaneBlock(name, " is prompted", self._prompts([name])))
         blocks.append(LaneBlock("", "Other prompts", self._prompts(prompted - groups.keys())))
         blocks.append(LaneBlock("", "Who speaks", self._speech()))
-        blocks.append(LaneBlock("", "Problems that the warnings describe", self._alerts()))
         return [block for block in blocks if block.lanes]
 
     def _looks(self, name: str, groups: Sequence[TargetGroup]) -> list[Lane]:
@@ -138,14 +137,6 @@ class TimelineChart:
         }
         speakers = [name for name, spans in talk.items() if len(spans)][:_MAX_SPEAKERS]
         return [Lane(name, _GREY, self._bars(self._shares(talk[name]))) for name in speakers]
-
-    def _alerts(self) -> list[Lane]:
-        alerts = self._analysis.timeline.alerts
-        if not alerts:
-            return []
-        spans = union(self._frames[np.concatenate([*alerts.values()])])
-        # However brief, a problem fills its slice.
-        return [Lane("problem", _WARNING, self._bars(np.sign(self._shares(spans))))]
 
     def _shares(self, spans: Spans) -> Array:
         return seconds_within(self._slices, union(spans)) / (self._length_s / len(self._slices))

@@ -37,6 +37,7 @@ def summarize(analysis: Analysis) -> Summary:
         },
         "weights": analysis.origin.weights | analysis.weights,
         "learned": analysis.learned,
+        "lessons": analysis.lessons,
         "targets": list(timeline.targets),
         "main_people": main_people(analysis),
         "phases": {p.name: {"spans_s": p.spans, "on_task": p.on_task} for p in analysis.phases},

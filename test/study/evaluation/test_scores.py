@@ -100,7 +100,32 @@ def test_a_result_is_scored_on_labelled_frames_with_an_estimate(vfoa, result, tm
     assert errors == pytest.approx({"elsewhere": -0.5, "robot": 0.5, "therapist": 0, "child": 0})
     text = vfoa("evaluate", result, "--labels", tmp_path / "labels.csv").stdout
     assert "0.778" in text
-    assert "Silva's summed accuracy" in text
+    asked = vfoa("evaluate", result, "--labels", tmp_path / "labels.csv", "--paper-figures").stdout
+    for words in ("Silva's summed accuracy", "from p = 0.5"):
+        assert (words in text, words in asked) == (False, True)
+
+
+@pytest.mark.parametrize("options", [[], ["--fixations"]])
+def test_answered_and_excluded_frames_are_never_scored(vfoa, tmp_path, options):
+    recording = write_recording(tmp_path / "recording", "r" * 40)
+    labels_file(recording / "labels.csv", "child,0,4,screen")
+    answers = "time_s,person,target,end_s\n0,child,screen,1\n1,child,excluded,2\n"
+    (recording / "answers.csv").write_text(answers)
+    vfoa("analyze", recording, "--out", tmp_path / "out", "--estimator", "cone")
+    found = scores(vfoa, tmp_path / "out", *options)
+    assert found["decided_frames"] in (20, 21)
+    assert found["labelled_frames"] + found["decided_frames"] == 40
+    assert "excluded" not in found["confusion"]["names"]
+    only_decided = labels_file(tmp_path / "short.csv", "child,0,1.9,screen")
+    assert "never scored" in vfoa("evaluate", tmp_path / "out", "--labels", only_decided).stderr
+
+
+def test_a_table_with_thousands_of_targets_is_refused(vfoa, tmp_path):
+    rows = "".join(f"{n / 10},child,thing{n}\n" for n in range(5000))
+    (tmp_path / "frames.csv").write_text(f"time_s,person,target\n{rows}")
+    labels = labels_file(tmp_path / "labels.csv", "child,0,500,elsewhere")
+    run = vfoa("evaluate", tmp_path, "--labels", labels)
+    assert (run.returncode, "5001 different targets" in run.stderr) == (2, True)
 
 
 def test_unknown_names_are_reported_and_not_scored(vfoa, result, tmp_path):

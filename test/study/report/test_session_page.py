@@ -155,7 +155,7 @@ def test_guessed_distances_and_the_head_alone_show(browser, tmp_path):
     out = api.analyze(frames, estimator="cone").save(tmp_path / "week")
     room, coverage = text_of(browser, out / "report.html", "#room .hint", "#coverage")
     assert "The distance of toy from the camera was not measured" in room
-    assert "75% rests on the eyes and 25% on the head alone" in coverage
+    assert "75% rests on eyes and head, and 25% on the head alone" in coverage
 
 
 def test_a_crowd_and_an_empty_room(browser, tmp_path):

@@ -71,7 +71,7 @@ def top_view(analysis: Analysis, people: Sequence[str], things: Sequence[str]) -
     }
     points = np.vstack([[0.0, 0.0], *usual.values(), *rays.values()])
     low, high = points.min(axis=0), points.max(axis=0)
-    metre = float(((np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.maximum(high - low, 1.2)).min())
+    metre = float(((np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.maximum(high - low, 0.8)).min())
 
     def on_page(places: Array) -> Array:
         return np.asarray((places - (low + high) / 2) * metre + [WIDTH / 2, HEIGHT / 2])

@@ -52,7 +52,7 @@ def trend(series: SessionSeries, groups: Sequence[TargetGroup]) -> Trend | None:
         and (change := _change(*(group.share(s.entry) for s in (first, last))))
     }
     on_task = _change(on_task_share(first.entry), on_task_share(last.entry))
-    return Trend(first, last, changes, on_task)
+    return Trend(first, last, changes, on_task if _tasks(first) == _tasks(last) else None)
 
 
 def is_numbered(session: ReportedSession) -> bool:
@@ -60,6 +60,14 @@ def is_numbered(session: ReportedSession) -> bool:
     return len(session.summary["main_people"]) > 1 and bool(
         _NUMBERED_PERSON.fullmatch(session.person or "")
     )
+
+
+def _tasks(session: ReportedSession) -> set[frozenset[str]]:
+    """The `on_task` lists of the phases that ran."""
+    phases = session.summary["phases"].values()
+    return {
+        frozenset(phase["on_task"]) for phase in phases if phase["spans_s"] and phase["on_task"]
+    }
 
 
 def _change(before: Share | None, after: Share | None) -> Change | None:

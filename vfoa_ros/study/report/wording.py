@@ -66,8 +66,8 @@ def breakable(name: str) -> Markup:
 
 
 def with_code(message: str) -> Markup:
-    """Sets the `vfoa ...` commands in a message as code."""
-    return Markup(re.sub("`(vfoa [^`]*)`", r"<code>\1</code>", str(escape(message))))
+    """Sets what a message has between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def shared_start(sequences: Iterable[Sequence[str]]) -> int:

@@ -9,7 +9,6 @@ from vfoa_ros.core.geometry import angle_deg, camera_from_ray
 from vfoa_ros.perception.face.angles import MIRROR, facing, turn_and_lift_deg
 
 pytestmark = pytest.mark.usefixtures("weights")
-MODEL_SETS = ["default", "mediapipe"]
 
 
 def labels(folder):
@@ -50,15 +49,16 @@ def test_both_axes_have_the_right_sign_on_a_screen(vfoa, data):
         assert np.corrcoef(read, [float(photo[f"cam_{axis}_mm"]) for photo in photos])[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("model_set", MODEL_SETS)
-def test_mirroring_a_photo_mirrors_every_direction(vfoa, data, tmp_path, model_set):
+# To the irises of the mediapipe set, a degree is a third of a pixel of the detector's box.
+@pytest.mark.parametrize(("model_set", "limit_deg"), [("default", 2), ("mediapipe", 3)])
+def test_mirroring_a_photo_mirrors_every_direction(vfoa, data, tmp_path, model_set, limit_deg):
     poses = [(1, 15, -15), (3, -45, 15), (6, 90, 0)]
     for path in [data / EYES_LEFT, *(head_photo(data, *pose) for pose in poses)]:
         image = cv2.imread(str(path))
         pair = saved(tmp_path / "a.png", image), saved(tmp_path / "b.png", image[:, ::-1])
         direct, mirrored = faces_rows(vfoa("faces", *pair, "--hfov", 17, "--model-set", model_set))
         for prefix in ("", "head_", "gaze_"):
-            assert angle_deg(vector(direct, prefix) * MIRROR, vector(mirrored, prefix)) < 2
+            assert angle_deg(vector(direct, prefix) * MIRROR, vector(mirrored, prefix)) < limit_deg
 
 
 def test_moving_a_face_turns_its_directions_only_with_the_ray(vfoa, data, tmp_path):

@@ -1,5 +1,5 @@
 import pytest
-from support.portraits import EYES_LEFT, head_photo, save_head_echo
+from support.portraits import EYES_LEFT, GAZENET, MOBILEGAZE, head_photo, save_head_echo
 
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.catalogue import EXTRA_MODELS, MODELS, required_hashes
@@ -62,6 +62,14 @@ def test_the_check_finds_other_conventions(vfoa, photos, tmp_path, mixing, wrong
     result = vfoa("models", "check", *photos, "--gaze-backend", "gazenet", "--gaze-model", network)
     assert result.returncode == 1
     assert f"WRONG    {wrong}" in result.stdout
+
+
+@pytest.mark.parametrize(("backend", "file"), [("mobilegaze", MOBILEGAZE), ("gazenet", GAZENET)])
+def test_real_weights_pass_the_check(vfoa, data, weights, backend, file):
+    photos = [head_photo(data, 5, *pose) for pose in [(45, 30), (-45, -30), (60, 0)]]
+    options = ["--gaze-backend", backend, "--gaze-model", weights / "for_tests" / file]
+    result = vfoa("models", "check", *photos, "--hfov", 17, *options)
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["ok"] * 3
 
 
 def test_the_check_says_when_the_photos_cannot_tell(vfoa, data, weights):

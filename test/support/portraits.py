@@ -16,6 +16,7 @@ from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.sources.photo import read_photo
 
 DEFAULT = PerceptionSettings()
+MOBILEGAZE, GAZENET = "mobileone_s0_gaze_from_fp16.onnx", "mpiigaze_resnet_preact.onnx"
 FRAME_NS = 33_333_333
 EYES_RIGHT, EYES_LEFT = "eye_gaze/p2_+25.jpg", "eye_gaze/p2_-25.jpg"
 

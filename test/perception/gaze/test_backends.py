@@ -8,6 +8,7 @@ from support.portraits import (
     EYES_LEFT,
     EYES_RIGHT,
     FRAME_NS,
+    MOBILEGAZE,
     head_photo,
     posed_track_of,
     save_binned,
@@ -19,7 +20,7 @@ from support.portraits import (
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.tracks import Tracks
-from vfoa_ros.perception.face.angles import turn_and_lift_deg
+from vfoa_ros.perception.face.angles import facing, turn_and_lift_deg
 from vfoa_ros.perception.gaze.gazenet import normalised_eye
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.gaze.registry import create_backend
@@ -71,7 +72,13 @@ def test_binned_networks_see_normalised_rgb(data, tmp_path):
     odds = np.exp(np.array([(1 - 0.485) / 0.229, -0.456 / 0.224, -0.406 / 0.225]) @ votes)
     expected = odds @ (np.arange(90) * 4 - 180) / odds.sum()
     assert turn_and_lift_deg(reading.direction) == pytest.approx((-expected, expected), abs=0.01)
-    assert reading.error_deg > 90
+    assert reading.error_deg > 25
+
+
+def test_real_weights_state_an_error_like_their_own(data, weights):
+    backend = create_backend(settings("mobilegaze", weights / "for_tests" / MOBILEGAZE))
+    reading = backend.read_face(view_and_mesh(head_photo(data, 2, 30, -15))[0])
+    assert angle_deg(reading.direction, facing(-30, -15)) < reading.error_deg < 25
 
 
 def test_a_face_back_end_is_used_in_profile_and_turned_by_the_ray(data, tmp_path):

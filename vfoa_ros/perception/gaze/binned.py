@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.models.runtime import open_onnx
@@ -14,7 +15,8 @@ from vfoa_ros.perception.gaze.user_network import from_yaw_pitch, trial_shapes, 
 # By their number: 90 when trained on Gaze360, 28 on MPIIGaze.
 _BIN_ANGLES_DEG = {90: np.arange(90) * 4.0 - 180, 28: np.arange(28) * 3.0 - 42}
 _USUAL_SIZE, _SIZES = 448, range(32, 1025)
-_LEAST_ERROR_DEG = 8.0
+_PEAK_REACH_DEG = 60.0
+_LEAST_ERROR_DEG, _ERROR_PER_SPREAD = 8.0, 0.7
 
 
 class BinnedGaze:
@@ -41,11 +43,14 @@ class BinnedGaze:
         # older files call it pitch. So the order counts, and the names do not.
         (yaw, yaw_spread), (pitch, pitch_spread) = (_mean_and_spread(out[0]) for out in outputs)
         direction = from_yaw_pitch(math.radians(yaw), math.radians(pitch))
-        return GazeReading(direction, max(math.hypot(yaw_spread, pitch_spread), _LEAST_ERROR_DEG))
+        error_deg = _ERROR_PER_SPREAD * math.hypot(yaw_spread, pitch_spread)
+        return GazeReading(direction, max(error_deg, _LEAST_ERROR_DEG))
 
 
 def _mean_and_spread(scores: Array) -> tuple[float, float]:
+    """Training uses the outermost bins to trim the mean, so they are no part of the spread."""
     angles = _BIN_ANGLES_DEG[len(scores)]
-    weights = np.exp(scores - scores.max())
-    mean = float(np.average(angles, weights=weights))
-    return mean, math.sqrt(np.average((angles - mean) ** 2, weights=weights))
+    mean = float(softmax(scores) @ angles)
+    near = ~(np.abs(angles - mean) > _PEAK_REACH_DEG)
+    weights = softmax(scores[near])
+    return mean, math.sqrt(weights @ (angles[near] - weights @ angles[near]) ** 2)

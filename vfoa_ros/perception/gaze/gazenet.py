@@ -23,6 +23,8 @@ _WIDTH, _HEIGHT, _FOCAL_PX, _DISTANCE_M = 60, 36, 960.0, 0.6
 # The training data scaled every face to one adult model, so a child's eye fills the patch as well.
 _MODEL_EYE_DISTANCE_M = 0.063
 _LEAST_ERROR_DEG = 7.0
+# They learnt from people at a laptop, and miss most of a turned head's gaze.
+_ERROR_PER_HEAD_DEG = 0.6
 
 
 class GazeNet:
@@ -54,7 +56,9 @@ class GazeNet:
                 gaze = self._read(patch, head)
             directions.append(normal_from_ray.T @ gaze)
         doubt_deg = float(angle_deg(*directions)) / 2
-        return GazeReading(unit(np.add(*directions)), math.hypot(_LEAST_ERROR_DEG, doubt_deg))
+        head_deg = math.hypot(*turn_and_lift_deg(view.head))
+        error_deg = math.hypot(_LEAST_ERROR_DEG, doubt_deg, _ERROR_PER_HEAD_DEG * head_deg)
+        return GazeReading(unit(np.add(*directions)), error_deg)
 
     def _read(self, patch: Image, head: Vector) -> Vector:
         pixels = cv2.equalizeHist(patch).astype(np.float32) / np.float32(255)

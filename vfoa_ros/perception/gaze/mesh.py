@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vfoa_ros.core.geometry import Array, Vector, cross, unit
 from vfoa_ros.core.tracks import Face
@@ -73,7 +74,7 @@ class EyeOutline:
 
 def _run(
     network: TfliteNetwork, crop: Image, centre: Array, extent: float, roll: float, mirrored: bool
-) -> tuple[list[Array], Array]:
+) -> tuple[list[NDArray[np.float32]], Array]:
     """The flat outputs, and the map (2, 3) from the network's positions to the crop's."""
     patch = cut_patch(crop, centre, extent, network.width, roll)
     extents = np.array([-extent if mirrored else extent, extent])
@@ -83,7 +84,7 @@ def _run(
     return [out.ravel() for out in network(flipped(patch) if mirrored else patch)], warp
 
 
-def _in_crop(flat: Array, warp: Array) -> Array:
+def _in_crop(flat: NDArray[np.float32], warp: Array) -> Array:
     points = flat.reshape(-1, 3)
     depth = points[:, 2] * math.hypot(*warp[:, 0])
     return np.column_stack([points[:, :2] @ warp[:, :2].T + warp[:, 2], depth])

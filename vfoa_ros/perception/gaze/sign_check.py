@@ -11,12 +11,12 @@ import numpy as np
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
-from vfoa_ros.core.geometry import Array, angle_deg
+from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.mounting import Mounting
 from vfoa_ros.core.scene import CameraSpec
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.store import fetch_required
-from vfoa_ros.perception.face.angles import MIRROR, turn_and_lift_deg
+from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.gaze.backend import EyeBackend
 from vfoa_ros.perception.gaze.mesh import MeshNetwork
 from vfoa_ros.perception.gaze.registry import create_backend
@@ -25,11 +25,10 @@ from vfoa_ros.perception.gaze.visibility import facing_share
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 from vfoa_ros.perception.photo import tracks_in_photo
 
-_MAX_MIRROR_ERROR_DEG = 12.0
-# Heads must vary by this much before they can vouch for a sign.
-_MIN_HEAD_SPREAD_DEG = 8.0
-# The eyes move about as far as the head, so a true slope is near 1.
-_MIN_SLOPE = 0.3
+# Angles must vary by this much before they can vouch for a sign.
+_MIN_SPREAD_DEG = 8.0
+# A network may follow the head only weakly, so the correlation counts and the slope does not.
+_MIN_CORRELATION = 0.3
 
 
 @dataclass(frozen=True)
@@ -48,27 +47,33 @@ def judge(pairs: Array) -> list[SignVerdict]:
     """`pairs` is (photo, as it is or mirrored, gaze or head, 3), in the ray frame."""
     if not len(pairs):
         raise InputError("No photo shows a face that can be read. Use closer, sharper photos.")
-    error_deg = float(angle_deg(pairs[:, 0, 0], pairs[:, 1, 0] * MIRROR).mean())
-    gaze, head = np.apply_along_axis(turn_and_lift_deg, -1, pairs.reshape(-1, 2, 3)).swapaxes(0, 1)
+    angles = np.apply_along_axis(turn_and_lift_deg, -1, pairs)
+    gaze, head = angles[:, :, 0], angles[:, :, 1]
     return [
-        SignVerdict(
-            "A mirror image mirrors the gaze",
-            error_deg <= _MAX_MIRROR_ERROR_DEG,
-            f"mean difference {error_deg:.1f}° on {len(pairs)} photo(s)",
-        ),
-        _follows_head("Left and right", gaze[:, 0], head[:, 0], "turned to one side"),
-        _follows_head("Up and down", gaze[:, 1], head[:, 1], "raised, and one with it lowered"),
+        _mirrors(gaze),
+        _follows_head("Left and right", gaze[..., 0], head[..., 0], "turned to one side"),
+        _follows_head("Up and down", gaze[..., 1], head[..., 1], "raised, and one with it lowered"),
     ]
+
+
+def _mirrors(gaze_deg: Array) -> SignVerdict:
+    """However noisy a network is, a mirror changes its turn more than its lift."""
+    question = "A mirror image mirrors the gaze"
+    turn, lift = np.abs(gaze_deg[:, 0] - gaze_deg[:, 1]).mean(axis=0).tolist()
+    if abs(turn - lift) < _MIN_SPREAD_DEG:
+        return SignVerdict(question, None, "add a photo with the head and eyes turned to one side")
+    detail = f"it moves {turn:.0f}° sideways and {lift:.0f}° vertically in {len(gaze_deg)} photo(s)"
+    return SignVerdict(question, turn > lift, detail)
 
 
 def _follows_head(axis: str, gaze_deg: Array, head_deg: Array, pose: str) -> SignVerdict:
     question = f"{axis} agree with the head"
-    if head_deg.std() < _MIN_HEAD_SPREAD_DEG:
+    if head_deg.std() < _MIN_SPREAD_DEG:
         return SignVerdict(question, None, f"add a photo with the head {pose}")
-    slope = float(np.mean(gaze_deg * (head_deg - head_deg.mean())) / head_deg.var())
-    return SignVerdict(
-        question, slope >= _MIN_SLOPE, f"gaze moves {slope:+.2f}° per degree of head"
-    )
+    covariance = float(np.mean(gaze_deg * (head_deg - head_deg.mean())))
+    follows = covariance > _MIN_CORRELATION * max(gaze_deg.std(), 1.0) * head_deg.std()
+    detail = f"gaze moves {covariance / head_deg.var():+.2f}° per degree of head"
+    return SignVerdict(question, bool(follows), detail)
 
 
 def _mirror_pairs(photos: Iterable[Frame], settings: PerceptionSettings) -> Iterator[list[Array]]:

@@ -37,7 +37,7 @@ def share_pairs(pairing: Pairing, summary: Summary) -> Iterator[SharePair]:
             for labels in pairing.coders.values()
         ]
         codings = [coding[coding["truth"].isin(targets)] for coding in codings]
-        labelled = sum(_shares(coding, "truth", targets) for coding in codings) / len(codings)
+        labelled = pd.DataFrame([_shares(coding, "truth", targets) for coding in codings]).mean()
         coverage = np.mean([len(coding) for coding in codings]) / undecided.sum()
         stated = summary["people"].get(person, {}).get("targets", {})
         if coverage >= MIN_LABELLED and any(row.get("share") for row in stated.values()):

@@ -117,3 +117,38 @@ def test_a_saved_scene_loads_the_same(load, tmp_path):
 
 def test_the_shipped_example_loads():
     assert load_scene(Path(__file__).parents[2] / "config/scene.yaml").robot == "robot"
+
+
+def test_boxes_sessions_and_joined_names_survive_saving(load, tmp_path):
+    scene = load(
+        "people: {👩‍⚕️: {box: [1, 2, 30, 40], at_s: 1:05}, می‌نا: }\n"
+        "targets:\n  bear: {box: [5, 5, 9, 9], at_s: 9, moves: yes, later: [{at_s: 2, box: [1, 1, 4, 4]}]}\n"
+        "  hands: {hands_of: 👩‍⚕️}\n"
+        "camera: {rotation_deg: -90, calibration: lens.yaml}\nsession: {child: 007, date: 2025-03-14}"
+    )
+    assert (scene.people["👩‍⚕️"].at_s, scene.camera.rotation_deg) == (65, 270)
+    assert [timed.box.right for timed in scene.targets["bear"].boxes] == [4, 9]
+    assert (scene.session.child, scene.camera.calibration.is_absolute()) == ("007", True)
+    save_scene(scene, tmp_path / "saved.yaml")
+    assert load_scene(tmp_path / "saved.yaml") == scene
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("targets: {a: {box: [600, 600, 200, 100]}}", "not a width and a height"),
+        ("targets: {a: {box: [0.1, 0.1, 0.5, 0.5]}}", "give pixels"),
+        ("targets: {a: {box: [1, 2, 3]}}", r"'targets.a.box': expected \[left, top"),
+        ("targets: {a: {position: [0, 0, 1], moves: true}}", "need a 'box"),
+        ("targets: {a: {box: [1, 1, 5, 5], later: [{at: 3}]}}", "Choose from: at_s, box"),
+        ("targets: {a: {box: [1, 1, 5, 5], frame: toy}}", "either 'frame' or 'box'"),
+        ("{people: {child: }, targets: {a: {hands_of: chlid}}}", "Did you mean 'child'"),
+        ("targets: {Excluded: {position: [0, 0, 1]}}", "reserved"),
+        ("camera: {rotation_deg: 45}", "0, 90, 180 or 270"),
+        ("session: {date: 03/04/2025}", "year-month-day"),
+        ("people: {a: {at_s: 1:75}}", "h:mm:ss"),
+    ],
+)
+def test_mistakes_in_boxes_and_sessions_are_explained(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)

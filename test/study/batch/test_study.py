@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pandas as pd
 import pytest
 from support.study import contents, write_recording
 
+from vfoa_ros.study.batch import study as batch
 from vfoa_ros.study.batch.workers import run_locally
 from vfoa_ros.study.inputs.discovery import recordings_in
 
@@ -89,3 +91,48 @@ def test_a_study_runs_on_a_dask_cluster_and_keeps_namesakes_apart(vfoa, study, t
             assert vfoa("analyze", study / child, *options).returncode == 0
     assert robot_seconds(out) == {"ben_week1": 1.0, "ben_week2": 0.0}
     assert pd.read_csv(out / "week1/fixations.csv")["end_s"][0] == 2.0
+
+
+@pytest.fixture
+def analyze(vfoa, study, monkeypatch):
+    """Into study/results, in this process."""
+    monkeypatch.setattr(batch, "run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs))
+
+    def run(source=study, *options):
+        done = vfoa("analyze", source, "--out", study / "results", *options)
+        assert done.returncode == 0, done.stderr
+        return statuses(study / "results")
+
+    return run
+
+
+def test_names_stay_and_a_result_whose_recording_is_gone_is_named(analyze, study, tmp_path):
+    (study / "ben").rename(tmp_path / "ben")
+    assert analyze(study, "--estimator=cone") == {"week1": "analysed"}
+    (tmp_path / "ben").rename(study / "ben")
+    (study / "ana").rename(study / "anna")
+    assert set(analyze(study, "--estimator=cone")) == {"week1", "ben_week1", "ben_week2"}
+    shutil.rmtree(study / "anna")
+    assert analyze(study, "--estimator=cone")["week1"] == "gone"
+    assert set(robot_seconds(study / "results")) == {"ben_week1", "ben_week2"}
+
+
+def test_answers_and_sessions_count_as_input_and_an_update_needs_no_recording(analyze, study):
+    out = study / "results"
+    analyze(study, "--estimator=cone")
+    (study / "sessions.csv").write_text("session,child,date\nana/week1,ana,2025-03-14")
+    assert list(analyze(study, "--estimator=cone").values()) == ["analysed", "skipped", "skipped"]
+    answer = "time_s,person,target,end_s\n0,child,robot,{}"
+    (study / "ben/week2/answers.csv").write_text(answer.format(2))
+    analyze(study, "--estimator=cone")
+    assert robot_seconds(out)["ben_week2"] == 2
+    assert set(analyze(study, "--estimator=cone").values()) == {"skipped"}
+
+    for child in ("ana", "ben"):
+        shutil.rmtree(study / child)
+    (out / "ben_week1/answers.csv").write_text(answer.format(2))
+    analyze(out)
+    assert robot_seconds(out) == {"ana_week1": 2, "ben_week1": 2, "ben_week2": 2}
+    first = pd.read_csv(out / "measures.csv").iloc[0]
+    assert first[["recording", "child", "date"]].tolist() == ["ana_week1", "ana", "2025-03-14"]
+    assert first["share_low"] <= first["share"] <= first["share_high"]

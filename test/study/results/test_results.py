@@ -252,3 +252,62 @@ def test_a_video_of_nobody_gives_an_empty_valid_result_and_an_overlay(analyze, d
     assert len(times) == summary["frames"]
     assert times[-1] == pytest.approx(summary["duration_s"], abs=0.05)
     assert summary_of(analyze(out, "again"))["duration_s"] == pytest.approx(summary["duration_s"])
+
+
+def test_another_recordings_result_is_replaced_only_by_force(vfoa, analyze, recording, tmp_path):
+    out, other = analyze(recording), write_recording(tmp_path / "other", "s" * 20)
+    before = contents(out)
+    assert "another recording" in vfoa("analyze", other, "--out", out).stderr
+    assert contents(out) == before
+    analyze(recording.rename(tmp_path / "moved"))
+    (out / "answers.csv").write_text("time_s,person,target\n1,child,robot")
+    assert "a coder's work" in vfoa("analyze", other, "--out", out, "--force").stderr
+    (out / "answers.csv").unlink()
+    assert summary_of(analyze(other, "out", "--force"))["frames"] == 20
+
+
+def test_a_result_is_its_owners_alone(analyze, recording):
+    out = analyze(recording, "new/out")
+    assert not any(path.stat().st_mode & 0o077 for path in (out.parent, out, *out.iterdir()))
+
+
+def test_a_swap_made_in_the_result_is_kept_once_and_can_be_taken_back(analyze, recording):
+    out = analyze(recording)
+    plain = contents(out)["fixations.csv"]
+    (out / "corrections.yaml").write_text("corrections: [{swap: [child, therapist], end_s: 1}]")
+    swapped = contents(analyze(out))["fixations.csv"]
+    assert contents(analyze(recording))["fixations.csv"] == swapped != plain
+    assert contents(analyze(out))["fixations.csv"] == swapped
+    (out / "corrections.yaml").unlink()
+    assert contents(analyze(out))["fixations.csv"] == plain
+
+
+def test_an_update_keeps_the_scene_that_was_given_until_the_own_one_is_edited(
+    analyze, recording, tmp_path
+):
+    out = analyze(recording)
+    (out / "scene.yaml").write_text(SCENE_TEXT)
+    (tmp_path / "other.yaml").write_text(SCENE_TEXT.replace("robot", "nao"))
+    analyze(out, "out", "--scene", tmp_path / "other.yaml")
+    assert summary_of(analyze(out))["targets"] == ["nao", "screen"]
+    (out / "scene.yaml").write_text(SCENE_TEXT + "# edited")
+    assert summary_of(analyze(out))["targets"] == ["robot", "screen"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("speech.csv", "person,start_s,end_s\nchild,1000,2500", "speech file lies wholly outside"),
+        ("marks.csv", "time_s,kind,label\n1000,phase,game", "marks file lies wholly outside"),
+        (
+            "frames.csv",
+            "time_s,person,x,y,z\n" + "".join(f"{n / 1000},a,0,0,1\n" for n in range(99)),
+            "1000 frames a second",
+        ),
+    ],
+    ids=["speech", "marks", "frames"],
+)
+def test_times_in_the_wrong_unit_are_refused(vfoa, recording, tmp_path, name, text, message):
+    (recording / name).write_text(text)
+    run = vfoa("analyze", recording, "--out", tmp_path / "out")
+    assert (run.returncode, message in run.stderr) == (2, True)

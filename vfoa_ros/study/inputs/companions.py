@@ -80,11 +80,11 @@ class Companions:
             notes.append(f"The speech of {', '.join(unknown)} was left out: nobody has that name.")
         marks = loaded.marks
         if self.marks is not None:
-            marks = (
-                *(mark for mark in marks if mark.kind == "answer"),
-                *(replace(m, stamp_ns=m.stamp_ns + timeline.start_ns) for m in self.marks),
-            )
-            marks = tuple(dict.fromkeys(marks)) if loaded.marks else marks
+            given = [replace(m, stamp_ns=m.stamp_ns + timeline.start_ns) for m in self.marks]
+            # A file of phases and prompts does not take back what the operator answered.
+            if not any(mark.kind == "answer" for mark in given):
+                given += (mark for mark in marks if mark.kind == "answer")
+            marks = tuple(given)
         if len(timeline.time_s):
             self._check_times(timeline.time_s)
         live = [Answer.from_mark(m, timeline.start_ns) for m in marks if m.kind == "answer"]

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from support.bags import START_NS, header, image, write_bag
-from support.study import PLACES, SCENE_TEXT, person_looking
+from support.bags import START_NS, STORE, header, image, write_bag
+from support.study import PLACES, SCENE_TEXT, contents, person_looking
 from support.videos import marked_picture
 
 from vfoa_ros import api
@@ -27,7 +27,7 @@ RELEASED_MESSAGES = {
 }
 
 
-def record(folder, robot_places):
+def record(folder, robot_places, images=False):
     """The child looks at the robot's usual place, and is prompted to at the start."""
     store = get_typestore(Stores.ROS2_JAZZY)
     for name, fields in RELEASED_MESSAGES.items():
@@ -43,6 +43,7 @@ def record(folder, robot_places):
     with Writer(folder / "bag", version=9) as bag:
         rooms = bag.add_connection("/vfoa/room", "vfoa_ros/msg/Snapshot", typestore=store)
         marks = bag.add_connection("/vfoa/marks", "vfoa_ros/msg/Mark", typestore=store)
+        pictures = bag.add_connection("/image", "sensor_msgs/msg/Image", typestore=store)
         mark = ours("Mark", header(START_NS), "prompt", "", "child", "robot")
         bag.write(marks, START_NS, store.serialize_cdr(mark, marks.msgtype))
         for frame, place in enumerate(robot_places):
@@ -50,6 +51,9 @@ def record(folder, robot_places):
             robot = ours("Target", "robot", point(*place), 0.3, 0.3, 0.0)
             room = ours("Snapshot", header(stamp), [person], [robot], vector(0.0, -1.0, 0.0))
             bag.write(rooms, stamp, store.serialize_cdr(room, rooms.msgtype))
+            if images:
+                picture = image(marked_picture(), "bgr8", stamp_ns=stamp)
+                bag.write(pictures, stamp, STORE.serialize_cdr(picture, pictures.msgtype))
     (folder / "scene.yaml").write_text(SCENE_TEXT)
     return folder
 
@@ -94,3 +98,31 @@ def test_the_overlay_keeps_the_times_of_uneven_frames_of_odd_size(vfoa, weights,
     with av.open(str(tmp_path / "out/overlay.mp4")) as overlay:
         times = [frame.time for frame in overlay.decode(video=0)]
     assert times == pytest.approx(np.array(times_ms) / 1000)
+
+
+def test_a_target_edited_in_the_recordings_own_scene_moves_and_stays_moved(vfoa, tmp_path):
+    folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10)
+    (folder / "scene.yaml").write_text(SCENE_TEXT.replace("0.0, 0.3, 0.8", "2.0, 0.0, 3.0"))
+    api.analyze(folder, estimator="cone").save(folder)
+    (folder / "scene.yaml").write_text(SCENE_TEXT)
+    assert robot_seconds(folder / "frames.csv") == 1.0
+    assert vfoa("analyze", folder, "--out", folder).returncode == 0
+    assert robot_seconds(folder) == 1.0
+
+
+def test_the_advice_to_give_the_scene_works(vfoa, tmp_path):
+    folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10)
+    assert "with --scene" in vfoa("analyze", folder, "--out", folder).stderr
+    (copy := tmp_path / "copy.yaml").write_text(SCENE_TEXT)
+    assert "--scene" not in vfoa("analyze", folder, "--out", folder, "--scene", copy).stderr
+    assert robot_seconds(folder) == 1.0
+
+
+def test_an_overlay_on_a_live_recording_changes_no_number(vfoa, tmp_path):
+    folder = record(tmp_path, [(2.0, 0.0, 3.0)] * 10 + [PLACES["robot"]] * 10, images=True)
+    (folder / "scene.yaml").write_text(SCENE_TEXT + "camera: {rotation_deg: 0}")
+    assert vfoa("analyze", folder, "--out", tmp_path / "plain").returncode == 0
+    assert vfoa("analyze", folder, "--out", tmp_path / "drawn", "--overlay").returncode == 0
+    plain, drawn = contents(tmp_path / "plain"), contents(tmp_path / "drawn")
+    assert drawn["overlay.mp4"]
+    assert all(drawn[name] == plain[name] for name in plain if name.endswith(".csv"))

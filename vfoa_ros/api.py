@@ -23,7 +23,8 @@ from vfoa_ros.core.timeline import PERSON_FIELDS
 from vfoa_ros.study.analysis import Analysis, analyze_input, analyze_table
 from vfoa_ros.study.batch import study as batch
 from vfoa_ros.study.batch.combined import Study
-from vfoa_ros.study.evaluation.scores import estimates_of, evaluate_frames, evaluate_path
+from vfoa_ros.study.evaluation.pairs import estimates_of
+from vfoa_ros.study.evaluation.scores import evaluate_frames, evaluate_path
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.report.session_page import session_page
 from vfoa_ros.study.report.sessions_page import write_sessions_page
@@ -179,8 +180,8 @@ def evaluate(
     rename: Mapping[str, str] | None = None,
     fixations: bool = False,
 ) -> dict[str, Any]:
-    """What `vfoa evaluate --json` prints. `result` is a result folder or a second coder's file."""
-    return evaluate_path(_path(result), _paths(labels), rename, fixations)
+    """What `vfoa evaluate --json` prints, for a result, a study, or a second coder's file."""
+    return evaluate_path(_path(result), _paths(labels) if labels else (), rename, fixations)
 
 
 def analyze_study(

@@ -122,9 +122,11 @@ def test_the_shipped_example_loads():
 def test_boxes_sessions_and_joined_names_survive_saving(load, tmp_path):
     scene = load(
         "people: {👩‍⚕️: {box: [1, 2, 30, 40], at_s: 1:05}, می‌نا: }\n"
-        "targets:\n  bear: {box: [5, 5, 9, 9], at_s: 9, moves: yes, later: [{at_s: 2, box: [1, 1, 4, 4]}]}\n"
+        "targets:\n  bear: {box: [5, 5, 9, 9], at_s: 9, moves: yes,\n"
+        "    later: [{at_s: 2, box: [1, 1, 4, 4]}]}\n"
         "  hands: {hands_of: 👩‍⚕️}\n"
-        "camera: {rotation_deg: -90, calibration: lens.yaml}\nsession: {child: 007, date: 2025-03-14}"
+        "camera: {rotation_deg: -90, calibration: lens.yaml}\n"
+        "session: {child: 007, date: 2025-03-14}"
     )
     assert (scene.people["👩‍⚕️"].at_s, scene.camera.rotation_deg) == (65, 270)
     assert [timed.box.right for timed in scene.targets["bear"].boxes] == [4, 9]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from rosbags.rosbag2 import CompressionMode
 from support.bags import rgbd, write_bag
 
 HOLDING_A_BAG = """
@@ -30,7 +31,7 @@ if __name__ == "__main__":
 
 @pytest.mark.parametrize(("number", "how"), [(signal.SIGTERM, "alone"), (signal.SIGHUP, "study")])
 def test_no_unpacked_bag_is_left(tmp_path, number, how):
-    write_bag(tmp_path / "bag", rgbd(2), compression="FILE")
+    write_bag(tmp_path / "bag", rgbd(2), compression=CompressionMode.FILE)
     (script := tmp_path / "hold.py").write_text(HOLDING_A_BAG)
     (scratch := tmp_path / "scratch").mkdir()
     with subprocess.Popen(

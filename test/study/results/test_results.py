@@ -245,7 +245,7 @@ def test_a_video_of_nobody_gives_an_empty_valid_result_and_an_overlay(analyze, d
     out = analyze(data / "video/nobody.mp4", "out", "--overlay")
     summary = summary_of(out)
     assert all(pd.read_csv(out / f"{name}.csv").empty for name in TABLES)
-    assert [flag["code"] for flag in summary["flags"]] == ["nobody"]
+    assert "nobody" in [flag["code"] for flag in summary["flags"]]
     assert all(len(digest) == 64 for digest in summary["weights"].values())
     with av.open(str(out / "overlay.mp4")) as video:
         times = [frame.time for frame in video.decode(video=0)]

@@ -24,6 +24,8 @@ def with_hands(timeline: Timeline, scene: Scene) -> tuple[Timeline, list[str]]:
             )
         elif name not in targets:
             notes.append(f"The hands of {owner} were never found, so nobody looks at {name}.")
+    # One order, wherever the targets came from, keeps the tables the same from run to run.
+    targets = {name: targets[name] for name in scene.targets if name in targets} | targets
     return replace(timeline, targets=targets), notes
 
 

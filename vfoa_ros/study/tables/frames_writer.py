@@ -85,7 +85,7 @@ def _person_columns(analysis: Analysis, name: str, known: set[str]) -> Columns:
         **{key: getattr(series, key) for key in ERROR_COLUMNS},
         **_split(PIXEL_COLUMNS, series.pixel),
         "eye_weight": series.eye_weight,
-        "answered": focus.answered.astype(np.int8),
+        "answered": (focus.answered | focus.excluded).astype(np.int8),
     }
     if "distance_spread" in known:
         columns["distance_spread"] = series.distance_spread

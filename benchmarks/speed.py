@@ -24,8 +24,8 @@ from vfoa_ros.inference.registry import ESTIMATORS
 VFOA = [sys.executable, "-m", "vfoa_ros"]
 TWO_PEOPLE, OTHER_PEOPLE, SIX_PEOPLE = "father_daughter_toys", "adults_listening", "group_of_six"
 _TOYS = """targets:
-  bear: {box: [90, 430, 230, 620], moves: true}
-  other: {box: [250, 430, 400, 620], moves: true}
+  pink: {box: [215, 585, 325, 720], moves: true}
+  green: {box: [470, 460, 585, 630], moves: true}
 """
 
 

@@ -19,7 +19,7 @@ from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.results.earlier_options import options_of_result
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
-from vfoa_ros.study.tables.answers import append_answer, identity, remove_answer
+from vfoa_ros.study.tables.answers import append_answer, identity, own_answers, remove_answer
 
 
 class Question(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -30,10 +31,14 @@ class ShareAdvice:
     usable: bool
     answers_needed: int
     """How many more would probably make them usable."""
+    next_s: float | None = None
+    """The moment to ask about next, which the review page shows while it loads the session."""
+    next_pixel: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SessionAttention:
+    timeline: Timeline
     people: dict[str, PersonAttention]
     rows: dict[str, Spans]
     """The time that each of a person's rows stands for."""
@@ -52,6 +57,7 @@ class SessionAttention:
             own = [lesson for session in lessons for lesson in session.get(name, ())]
             people[name] = PersonAttention.of(timeline, name, with_lessons(found, own))
         return cls(
+            timeline,
             people,
             {name: frames[series.frames] for name, series in timeline.people.items()},
             np.column_stack([frames[:1, 0], frames[-1:, 1]]),
@@ -105,7 +111,12 @@ class SessionAttention:
         usable = widest <= USABLE_RANGE
         needed = 0 if usable else Questioner(person).answers_needed(widest)
         given = sum(answer.target != UNSURE for answer in person.answers)
-        return ShareAdvice(given, widest, usable, needed)
+        advice = ShareAdvice(given, widest, usable, needed)
+        for _, time_s in islice(Questioner(person), 1):
+            row = int(np.searchsorted(person.cues.time_s, time_s))
+            pixel = self.timeline.people[name].at(row, name).pixel
+            advice = replace(advice, next_s=round(time_s, 6), next_pixel=pixel)
+        return advice
 
     def with_shares(self, tables: Tables, phases: Sequence[Phase]) -> Tables:
         windows = {WHOLE: self.whole} | {phase.name: phase.spans for phase in phases}

@@ -99,4 +99,8 @@ def beta_range(mean: Array, variance: Array) -> Array:
     centre = np.clip(mean, edge, 1 - edge)
     size = np.maximum(centre * (1 - centre) / variance - 1, 0.5)
     low, high = betaincinv(centre * size, (1 - centre) * size, _TAILS)
-    return np.array([np.minimum(low, mean), np.maximum(high, mean)])
+    # Rounded outward to whole points, so that a target that nobody looked at can be inside too.
+    return (
+        np.array([np.floor(100 * np.minimum(low, mean)), np.ceil(100 * np.maximum(high, mean))])
+        / 100
+    )

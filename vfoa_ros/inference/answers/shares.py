@@ -100,7 +100,5 @@ def beta_range(mean: Array, variance: Array) -> Array:
     size = np.maximum(centre * (1 - centre) / variance - 1, 0.5)
     low, high = betaincinv(centre * size, (1 - centre) * size, _TAILS)
     # Rounded outward to whole points, so that a target that nobody looked at can be inside too.
-    return (
-        np.array([np.floor(100 * np.minimum(low, mean)), np.ceil(100 * np.maximum(high, mean))])
-        / 100
-    )
+    points = [np.floor(100 * np.minimum(low, mean)), np.ceil(100 * np.maximum(high, mean))]
+    return np.array(points) / 100

@@ -37,7 +37,7 @@ def test_a_study_survives_a_bad_recording_and_resumes(vfoa, study):
     assert (run.returncode, "millimetres" in run.stdout, "1 of 3" in run.stderr) == (2, True, True)
     assert robot_seconds(out) == {"ana_week1": 2.0, "ben_week1": 1.0}
     assert vfoa("report", out, "--out", study).returncode == 0
-    assert "ben_week2 could not be analysed" in (study / "sessions.html").read_text("utf-8")
+    assert "complete result: ben_week2" in (study / "sessions.html").read_text("utf-8")
     assert vfoa("demo", "--out", out).returncode == 2
 
     bad.write_text(good)

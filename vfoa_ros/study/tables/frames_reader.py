@@ -194,9 +194,10 @@ def _targets(table: Table, frames: Indices, count: int, scene: Scene) -> dict[st
         _check_metres(table, position, f"the positions of '{name}'")
         usual = scene.targets[name].size if name in scene.targets else DEFAULT_TARGET_SIZE
         size = by_frame(_vectors(table, columns[3:]))
-        size = np.where(np.isnan(size), usual, size)
+        position = by_frame(position)
+        size = np.where(np.isnan(size) & ~np.isnan(position[:, :1]), usual, size)
         spread = by_frame(table.numbers(column_key(f"{name}:distance_spread")))
-        targets[name] = TargetSeries(by_frame(position), size, distance_spread=spread)
+        targets[name] = TargetSeries(position, size, distance_spread=spread)
     for name, series in targets.items():
         if (column := column_key(f"{name}:speaking")) in table:
             targets[name] = replace(series, speaking=by_frame(table.flags(column)))

@@ -66,7 +66,8 @@ def test_the_check_finds_other_conventions(vfoa, photos, tmp_path, mixing, wrong
 
 @pytest.mark.parametrize(("backend", "file"), [("mobilegaze", MOBILEGAZE), ("gazenet", GAZENET)])
 def test_real_weights_pass_the_check(vfoa, data, weights, backend, file):
-    photos = [head_photo(data, 5, *pose) for pose in [(45, 30), (-45, -30), (60, 0)]]
+    poses = [(45, 30), (-45, -30), (60, 0), (0, 30), (0, -30)]
+    photos = [head_photo(data, 5, *pose) for pose in poses]
     options = ["--gaze-backend", backend, "--gaze-model", weights / "for_tests" / file]
     result = vfoa("models", "check", *photos, "--hfov", 17, *options)
     assert [line.split()[0] for line in result.stdout.splitlines()] == ["ok"] * 3

@@ -29,6 +29,7 @@ from vfoa_ros.perception.photo import tracks_in_photo
 _MIN_SPREAD_DEG = 8.0
 # A network may follow the head only weakly, so the correlation counts and the slope does not.
 _MIN_CORRELATION = 0.3
+_TOO_WEAK = 0.15
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def _follows_head(axis: str, gaze_deg: Array, head_deg: Array, pose: str) -> Sig
     covariance = float(np.mean(gaze_deg * (head_deg - head_deg.mean())))
     follows = covariance > _MIN_CORRELATION * max(gaze_deg.std(), 1.0) * head_deg.std()
     detail = f"gaze moves {covariance / head_deg.var():+.2f}° per degree of head"
+    if not follows and 0 < np.ptp(gaze_deg) < _TOO_WEAK * np.ptp(head_deg):
+        return SignVerdict(question, None, f"{detail}, too little to tell; add more photos")
     return SignVerdict(question, bool(follows), detail)
 
 

@@ -13,7 +13,6 @@ from vfoa_ros.study.annotation.labels import UNLABELLED, Labels, agreed, compare
 from vfoa_ros.study.evaluation.figures import Evaluation, frame_figures, headline
 from vfoa_ros.study.evaluation.label_files import own_labels
 from vfoa_ros.study.evaluation.pairs import Pairing, pair_frames, pair_result
-from vfoa_ros.study.evaluation.pairs import estimates_of as estimates_of
 from vfoa_ros.study.evaluation.study import evaluate_study, is_study
 from vfoa_ros.study.results.summary_file import plain
 

@@ -39,9 +39,11 @@ def from_above(points: ArrayLike, up: Vector) -> Array:
 def box_in_picture(camera: Camera, centre: Vector, size: ArrayLike) -> Array | None:
     """Left, top, right and bottom of a thing that faces the camera. None if it is out of view."""
     # By rays and not by pixels, because a lens model folds far-off points back into the picture.
-    low, high = camera.unproject([(0, 0), (camera.width, camera.height)]) * centre[2]
-    if not (centre[2] > 0 and (low[:2] <= centre[:2]).all() and (centre[:2] <= high[:2]).all()):
+    low, high = camera.unproject([(0, 0), (camera.width, camera.height)])[:, :2] * centre[2]
+    half = np.divide(size, 2)
+    if not (
+        centre[2] > 0 and (low - half <= centre[:2]).all() and (centre[:2] <= high + half).all()
+    ):
         return None
-    pixel = camera.project(centre)
-    half = np.multiply(size, (camera.fx, camera.fy)) / centre[2] / 2
-    return np.concatenate([pixel - half, pixel + half])
+    pixel, half_px = camera.project(centre), half * (camera.fx, camera.fy) / centre[2]
+    return np.concatenate([pixel - half_px, pixel + half_px])

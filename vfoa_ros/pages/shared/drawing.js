@@ -52,12 +52,13 @@ export function label(layer, items, pixel) {
   const view = (layer.ownerSVGElement ?? layer).viewBox.baseVal;
   const height = 1.25 * FONT_PX * pixel;
   const taken = items.map(({ box }) => box).filter((box) => box[3] - box[1] < 2 * height);
-  for (const { text, box } of items.filter((item) => item.text)) {
+  for (const { text, box, isAbove } of items.filter((item) => item.text)) {
     const node = add(layer, "text", { class: "label", "font-size": FONT_PX * pixel }, text);
     const width = Math.min(node.getComputedTextLength() + 6 * pixel, view.width);
     if (width === view.width) node.setAttribute("textLength", width - 6 * pixel);
     const places = [0, 1, 2, 3, 4, 5, 6, 7]
-      .flatMap((row) => [box[3] + row * height, box[1] - (row + 1) * height])
+      .map((row) => [box[3] + row * height, box[1] - (row + 1) * height])
+      .flatMap((tops) => (isAbove ? tops.reverse() : tops))
       .map((top) => {
         const x = Math.max(
           view.x,
@@ -111,8 +112,9 @@ export function drawRoom(svg, items, halfFov) {
     const shape = { class: "mark", fill: colour, rx: (isPerson ? 9 : 2) * pixel };
     if (floor) rectangle(svg, around(spots[index], 9 * pixel), shape);
   });
-  const names = items.map(({ name }, index) => ({
+  const names = items.map(({ name, isPerson }, index) => ({
     text: name,
+    isAbove: isPerson,
     box: around(spots[index], 9 * pixel),
   }));
   label(svg, [{ text: "camera", box: around([0, 0], 6 * pixel) }, ...names], pixel);

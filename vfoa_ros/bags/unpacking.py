@@ -41,4 +41,4 @@ class Unpacker:
                 # SQLite would look for a write-ahead log in the folder that is gone.
                 copy.seek(_SQLITE_JOURNAL_BYTES)
                 copy.write(b"\1\1")
-        return partial(nullcontext, handle)
+        return lambda: nullcontext(handle)

@@ -24,6 +24,9 @@ def read_calibration(path: Path) -> Camera:
     try:
         fields = _from_xml(text) if text.lstrip().startswith("<") else _from_yaml(text)
         return _camera({re.sub(r"[\s_]", "", key).lower(): v for key, v in fields.items()})
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = f"line {line} is not YAML: {error.problem}"
     except (yaml.YAMLError, ElementTree.ParseError, AttributeError, TypeError, RecursionError):
         cause = "it is not YAML, JSON or XML with named values"
     except ValueError as error:

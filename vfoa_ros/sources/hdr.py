@@ -36,7 +36,7 @@ def _levels(transfer: int) -> NDArray[np.uint8]:
     nits = _pq_nits(signal) if transfer == PQ else _hlg_nits(signal)
     level = (nits / _WHITE_NITS) ** (1 / _DISPLAY_GAMMA)
     compressed = _KNEE + (1 - _KNEE) * np.tanh((level - _KNEE) / (1 - _KNEE))
-    return np.rint(255 * np.where(level > _KNEE, compressed, level)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.where(level > _KNEE, compressed, level)), np.uint8)
 
 
 def _pq_nits(signal: Array) -> Array:

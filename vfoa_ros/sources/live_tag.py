@@ -23,14 +23,9 @@ class LiveTag(BaseModel):
 
     @classmethod
     def of(cls, start_ns: int, width: int, height: int, camera: Camera | None) -> "LiveTag":
-        lens = camera and (
-            camera.fx,
-            camera.fy,
-            camera.cx,
-            camera.cy,
-            camera.distortion,
-            camera.fisheye,
-        )
+        lens = None
+        if camera is not None:
+            lens = camera.fx, camera.fy, camera.cx, camera.cy, camera.distortion, camera.fisheye
         return cls(start_ns=start_ns, width=width, height=height, lens=lens)
 
     @classmethod

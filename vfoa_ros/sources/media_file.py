@@ -74,11 +74,13 @@ def has_one_clock(path: Path) -> bool:
         stream = picture_stream(container)
         if stream is None or stream.start_time is None:
             return False
-        if not container.format.flags & av.format.Flags.ts_discont.value:
+        if container.format.name not in ("mpegts", "mpeg"):
             return True
-        times = []
+        times: list[int] = []
         for sample in range(_CLOCK_SAMPLES):
-            container.seek(container.size * sample // _CLOCK_SAMPLES, unsupported_byte_offset=True)
+            container.seek(
+                path.stat().st_size * sample // _CLOCK_SAMPLES, unsupported_byte_offset=True
+            )
             known = (p.dts for p in packets(container, [stream], lambda: None) if p.dts is not None)
             times += islice(known, 1)
         return times == sorted(times)

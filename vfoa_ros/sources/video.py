@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import av
 import numpy as np
@@ -24,6 +24,8 @@ from vfoa_ros.sources import hdr, media_file
 from vfoa_ros.sources.live_tag import LiveTag
 from vfoa_ros.sources.media_file import PictureClock, origin_ns, packets, ticks_ns
 from vfoa_ros.sources.source import FileSource, PendingFrame, check_duration
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 # Containers round their duration, and count the last frame's own length in it.
 _DURATION_SLACK_S = 0.5
@@ -139,14 +141,30 @@ class VideoSource(FileSource):
         return (self._tag and self._tag.camera) or Camera.from_hfov(width, height, self._hfov_deg)
 
     def _captures(self) -> Iterator[Capture]:
-        for packet in packets(self._container, [self._stream], self._warn_damaged):
-            if self._wanted_ns and not self._clock.is_by_decoding:
-                time_ns = ticks_ns(packet.pts or 0, self._stream) - origin_ns(self._container)
-                is_early = packet.pts is not None and time_ns < self._wanted_ns - _CATCH_UP_NS
-                self._stream.codec_context.skip_frame = "NONREF" if is_early else "DEFAULT"
+        demuxed = packets(self._container, [self._stream], self._warn_damaged)
+        if self._wanted_ns and not self._clock.is_by_decoding:
+            demuxed = self._catching_up(demuxed)
+        for packet in demuxed:
             yield from map(Capture, self._decode(packet))
 
-    def _decode(self, packet: "av.Packet[Any]") -> list[VideoFrame]:
+    def _catching_up(self, demuxed: Iterator[Packet]) -> Iterator[Packet]:
+        """From the last key frame before the wanted picture. Nothing, if the seek missed it."""
+        wanted_ns = self._wanted_ns + origin_ns(self._container)
+        group: list[Packet] = []
+        for packet in demuxed:
+            if packet.is_keyframe and ticks_ns(packet.pts or 0, self._stream) <= wanted_ns:
+                group = [packet]
+            elif group:
+                group.append(packet)
+            if ticks_ns(packet.dts or 0, self._stream) > wanted_ns:
+                break
+        for packet in chain(group, demuxed) if group else ():
+            time_ns = wanted_ns if packet.pts is None else ticks_ns(packet.pts, self._stream)
+            is_early = time_ns < wanted_ns - _CATCH_UP_NS
+            self._stream.codec_context.skip_frame = "NONREF" if is_early else "DEFAULT"
+            yield packet
+
+    def _decode(self, packet: Packet) -> list[VideoFrame]:
         try:
             pictures: list[VideoFrame] = packet.decode()
         except av.FFmpegError:

@@ -43,7 +43,8 @@ class VideoWriter:
         size = stream.codec_context.width, stream.codec_context.height
         if color.shape[1::-1] != size:
             color = np.asarray(cv2.resize(color, size, interpolation=cv2.INTER_LINEAR))
-        picture = av.VideoFrame.from_ndarray(cv2.cvtColor(color, cv2.COLOR_BGR2YUV_I420), "yuv420p")
+        planes = np.asarray(cv2.cvtColor(color, cv2.COLOR_BGR2YUV_I420), np.uint8)
+        picture = av.VideoFrame.from_ndarray(planes, "yuv420p")
         self._tick = max(self._tick + 1, round((stamp_ns - self._start_ns) / 1e9 / _TICK))
         picture.pts, picture.time_base = self._tick, _TICK
         if self._live and (self._tick - self._key_tick) * _TICK >= _KEY_PERIOD_S:
@@ -66,7 +67,7 @@ class VideoWriter:
         self._start_ns = stamp_ns
         if self._live:
             self._file.metadata["comment"] = LiveTag.of(
-                stamp_ns, *color.shape[1::-1], camera
+                stamp_ns, color.shape[1], color.shape[0], camera
             ).comment
         options = _LIVE_CODEC if self._live else {"preset": "veryfast", "crf": "23"}
         stream = self._file.add_stream("h264", self._rate, options | {"forced-idr": "1"})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Frame
@@ -36,11 +36,11 @@ class Matches(NamedTuple):
 
 class Thumbnail:
     def __init__(self, color: Image) -> None:
-        self.grey = np.asarray(cv2.cvtColor(shrunk(color, _SIDE_PX), cv2.COLOR_BGR2GRAY))
+        self.grey = np.asarray(cv2.cvtColor(shrunk(color, _SIDE_PX), cv2.COLOR_BGR2GRAY), np.uint8)
         self._scale = color.shape[1] / self.grey.shape[1]
 
-    def in_image(self, points: Array) -> Array:
-        return (points.reshape(-1, 2).astype(np.float64) + 0.5) * self._scale - 0.5
+    def in_image(self, points: ArrayLike) -> Array:
+        return np.asarray((np.array(points, np.float64).reshape(-1, 2) + 0.5) * self._scale - 0.5)
 
     @cached_property
     def corners(self) -> NDArray[np.float32]:

@@ -106,7 +106,9 @@ class CameraWatch:
         if self._latest is None and self._restored is None:
             return True
         lens = frame.camera
-        move = self._latest and self.move.refitted(lens, *self._latest.followed(picture))
+        move = None
+        if self._latest is not None:
+            move = self.move.refitted(lens, *self._latest.followed(picture))
         self._needs_key |= move is not self.move
         if move is None and self._probes_hold(frame):
             move = self.move

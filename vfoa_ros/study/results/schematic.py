@@ -37,8 +37,9 @@ class _Panel(NamedTuple):
 class Schematic:
     def __init__(self, timeline: Timeline) -> None:
         right, down, ahead = body_from_camera(np.array([0.0, 0.0, 1.0]), timeline.up)
-        everything = (*timeline.people.values(), *timeline.targets.values())
-        known = (series.position[~np.isnan(series.position[:, 0])] for series in everything)
+        paths = [series.position for series in timeline.people.values()]
+        paths += [series.position for series in timeline.targets.values()]
+        known = (path[~np.isnan(path[:, 0])] for path in paths)
         # Without the strays of a few frames, which would shrink all the rest.
         extremes = [np.percentile(points, (2, 98), axis=0) for points in known if len(points)]
         points = np.vstack(extremes or [np.zeros(3)])

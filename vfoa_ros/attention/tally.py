@@ -31,7 +31,7 @@ Row = dict[str, Any]
 
 
 class Tally:
-    """Holds a person's events by target, so that a phase costs only what it touches."""
+    """A person's events as spans by target, to be summed over any phase."""
 
     def __init__(
         self,

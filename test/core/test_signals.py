@@ -1,42 +1,32 @@
-"""A request to end leaves no half-unpacked bag, in the command or in a study's process."""
-
-import os
 import signal
 import subprocess
 import sys
 
 import pytest
 
-UNPACKING = """
-import sys, tempfile, time
+WRITING = """
+import pathlib, sys, time
 from vfoa_ros.cli import app
-from vfoa_ros.study.batch.workers import run_locally
-
-def hold(_):
-    with tempfile.TemporaryDirectory(suffix=".mcap"):
-        print("open", flush=True)
-        time.sleep(60)
+from vfoa_ros.core.files import replacing
 
 def command():
-    hold(0) if sys.argv[1] == "alone" else list(run_locally(hold, [0], 1))
+    with replacing(pathlib.Path(sys.argv[1])):
+        print("writing", flush=True)
+        time.sleep(60)
 
-if __name__ == "__main__":
-    app.build_app = lambda: command
-    app.main()
+app.build_app = lambda: command
+app.main()
 """
 
 
-@pytest.mark.parametrize(("number", "how"), [(signal.SIGTERM, "alone"), (signal.SIGHUP, "study")])
-def test_no_unpacked_bag_is_left(tmp_path, number, how):
-    (script := tmp_path / "hold.py").write_text(UNPACKING)
-    (scratch := tmp_path / "scratch").mkdir()
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_request_to_end_leaves_no_temporary_file(tmp_path, number):
     with subprocess.Popen(
-        [sys.executable, script, how],
+        [sys.executable, "-c", WRITING, tmp_path / "file"],
         stdout=subprocess.PIPE,
-        env=os.environ | {"TMPDIR": str(scratch)},
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # The tests may run under nohup.
     ) as process:
         process.stdout.readline()
-        assert list(scratch.rglob("*.mcap"))
+        assert list(tmp_path.iterdir())
         process.send_signal(number)
-    assert (process.returncode, list(scratch.iterdir())) == (128 + number, [])
+    assert (process.returncode, list(tmp_path.iterdir())) == (128 + number, [])

@@ -2,9 +2,7 @@
 
 import multiprocessing
 import os
-import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
@@ -31,7 +29,7 @@ def run_locally(
     # A pool breaks as a whole when one process dies, so each process is a pool of its own.
     def run(job: Job) -> Result | None:
         if getattr(own, "pool", None) is None:
-            own.pool = ProcessPoolExecutor(1, context, _end_with_parent, (lifeline, scratch))
+            own.pool = ProcessPoolExecutor(1, context, _end_with_parent, (lifeline,))
             pools.enter_context(own.pool)
         try:
             result: Result = own.pool.submit(work, job).result()
@@ -40,13 +38,7 @@ def run_locally(
             return None
         return result
 
-    with (
-        tempfile.TemporaryDirectory(prefix="vfoa-bag-", ignore_cleanup_errors=True) as scratch,
-        lifeline,
-        held,
-        ExitStack() as pools,
-        ThreadPoolExecutor(processes) as threads,
-    ):
+    with lifeline, held, ExitStack() as pools, ThreadPoolExecutor(processes) as threads:
         futures = {threads.submit(run, job): job for job in jobs}
         try:
             for future in as_completed(futures):
@@ -81,18 +73,13 @@ def run_on_dask(
                 yield futures[future], None
 
 
-def _end_with_parent(lifeline: Any, scratch: str) -> None:
-    """The parent alone handles Ctrl-C. However it ends, the pipe closes and this process goes.
-
-    Bags are unpacked in `scratch`, which whoever of the two lives longer removes.
-    """
-    tempfile.tempdir = scratch
+def _end_with_parent(lifeline: Any) -> None:
+    """The parent alone handles Ctrl-C. However it ends, the pipe closes and this process goes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def wait() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
-        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from vfoa_ros.core.clock import parse_clock
+from vfoa_ros.core.clock import parse_clock, parse_date
 from vfoa_ros.core.errors import suggestion
 from vfoa_ros.core.geometry import Vector, up_from_tilt
 from vfoa_ros.core.limits import MAX_DISTANCE_M, MAX_PEOPLE_AT_ONCE, MAX_TARGETS
@@ -44,6 +44,15 @@ def _metres_up_to(limit: float) -> AfterValidator:
 def _in_seconds(value: Any) -> Any:
     """Also from h:mm:ss or m:ss."""
     return parse_clock(value) if isinstance(value, str) and ":" in value else value
+
+
+def _plain_date(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    readings = {parse_date(value, day_first) for day_first in (True, False)} - {None}
+    if len(readings) != 1:
+        raise ValueError("expected a date as year-month-day, such as 2025-03-14")
+    return readings.pop()
 
 
 class PixelBox(NamedTuple):
@@ -217,7 +226,7 @@ class SessionSpec(Section):
     """Whose session a recording is, for a study's tables and pages."""
 
     child: Name | None = None
-    date: datetime.date | None = None
+    date: Annotated[datetime.date, BeforeValidator(_plain_date)] | None = None
     group: Name | None = None
 
 

@@ -33,7 +33,6 @@ _SHAPES = {
     "head_width": "metres with a decimal point, from 0.08 to 0.25",
     "box": "[left, top, right, bottom] in pixels",
     "at_s": "seconds, or h:mm:ss",
-    "date": "a date as year-month-day, such as 2025-03-14",
     "rotation_deg": "0, 90, 180 or 270",
     "swap": "[one name, another name]",
 }
@@ -133,7 +132,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
         cause = "expected 'key: value' entries, as in 'targets: {robot: {position: [0, 0.3, 0.8]}}'"
     elif problem["type"] != "value_error":
         for index, part in enumerate(location[1:], start=1):
-            if part in _SHAPES and (index > 1 or location[0] in ("camera", "session")):
+            if part in _SHAPES and (index > 1 or location[0] == "camera"):
                 key = ".".join(map(str, location[: index + 1]))
                 cause = f"expected {_SHAPES[part]}"
     return f"'{key}': {cause}." if key else f"{cause}."

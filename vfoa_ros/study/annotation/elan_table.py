@@ -42,7 +42,6 @@ _FORMATS = {
 }
 _NOT_TIERS = re.compile(r"(begin_time|end_time|duration)(_.*)?|file|file_path")
 _MAX_COLUMNS = 20
-_SHORTEST_LOOK_S = 0.02
 
 
 def read_elan_table(path: Path) -> list[LabelRow]:
@@ -52,8 +51,6 @@ def read_elan_table(path: Path) -> list[LabelRow]:
         table = _without_header(path)
     check_one_recording(table, "file")
     start_s, end_s = (_seconds(table, bound) for bound in ("begin_time", "end_time"))
-    if len(table) and np.nanmedian(end_s - start_s) < _SHORTEST_LOOK_S:
-        raise InputError(f"{path}: the unit of its times is unclear. Export with hh:mm:ss.ms.")
     targets = _targets_by_tier(table)
     return in_one_spelling(
         row
@@ -63,7 +60,9 @@ def read_elan_table(path: Path) -> list[LabelRow]:
 
 
 def _targets_by_tier(table: Table) -> dict[Tier, Names]:
-    if "tier" not in table or "annotation" not in table:
+    if "tier" in table and "annotation" not in table:
+        raise InputError(f"{table.path} has a column Tier, but none named Annotation. Add it.")
+    if "tier" not in table:
         keys = (key for key in table.headers if not _NOT_TIERS.fullmatch(key))
         columns = {table.headers[key]: table.names(key) for key in keys}
         return {Tier(name, is_filled=any(each)): each for name, each in columns.items()}

@@ -12,6 +12,8 @@ from vfoa_ros.core.records import ANSWER_WORDS, RESERVED_NAMES
 from vfoa_ros.study.tables.cells import spellings
 from vfoa_ros.study.tables.csv_file import Names, Table
 
+_SHORTEST_LOOK_S = 0.02
+
 
 class LabelRow(NamedTuple):
     """A row that ends where it starts is a sample."""
@@ -32,6 +34,12 @@ def rows_of(
         own & (end_s > MAX_DURATION_S),
         f"the time is past the limit of {MAX_DURATION_S // 3600} hours. Give the video's time",
     )
+    lengths_s = (end_s - start_s)[own & (end_s > start_s)]
+    if len(lengths_s) and np.median(lengths_s) < _SHORTEST_LOOK_S:
+        raise InputError(
+            f"{table.path}: the unit of its times is unclear, since most labels of '{person}' are "
+            "shorter than a frame. Give the export as the coding program wrote it."
+        )
     return [LabelRow(person, start_s[row], end_s[row], targets[row]) for row in np.flatnonzero(own)]
 
 

@@ -65,8 +65,9 @@ def analyze_study(
     _check_study(list(names), out, options)
     tables = [file_in(folder, "sessions") for folder in (*outside, out) if folder.is_dir()]
     sessions, unused = assign_sessions(filter(None, tables), names)
-    others += [Outcome(name, "left_out", why) for name, why in unused.items()]
     others += _other_results(out, {*names.values(), *(each.recording for each in others)}, names)
+    named = {each.recording for each in others}
+    others += [Outcome(name, "left_out", why) for name, why in unused.items() if name not in named]
     every = [
         _Job(
             path,

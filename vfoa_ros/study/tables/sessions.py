@@ -1,23 +1,18 @@
 """sessions.csv: whose session each recording of a study is, with its date and group."""
 
 import datetime
-import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from dateutil.parser import parse
 
+from vfoa_ros.core.clock import parse_date
 from vfoa_ros.core.errors import suggestion
 from vfoa_ros.core.scene import SessionSpec, checked_name
 from vfoa_ros.study.tables.cells import NO_LABEL, folded
 from vfoa_ros.study.tables.csv_file import Table, read_table
 
 _COLUMNS = ("session", "child", "date", "group")
-_ALIASES = {"recording": "session", "participant": "child", "subject": "child"}
-_YEAR_FIRST = re.compile(r"\d{4}")
-_DOTTED = re.compile(r"\d{1,2}\. ?\d{1,2}\. ?\d+")
 
 
 def assign_sessions(
@@ -31,13 +26,14 @@ def assign_sessions(
     results = {folded(name): recording for recording, name in names.items()}
     tails = {recording: _tails(recording) for recording in names}
     for path in paths:
-        table = read_table(path, ["session", "child"], _COLUMNS, _ALIASES)
+        table = read_table(path, ["session", "child"], _COLUMNS)
         rows: dict[Path, int] = {}
         for row, (name, spec) in enumerate(zip(table.names("session"), _specs(table), strict=True)):
             key = folded(name.replace("\\", "/").strip("/"))
             is_row = np.arange(len(table)) == row
             table.refuse(is_row & (not key), "session is empty. Name the recording on every row")
-            fitting = [results[key]] if key in results else [r for r in names if key in tails[r]]
+            exact = results.get(key.replace("/", "_"))
+            fitting = [exact] if exact else [each for each in names if key in tails[each]]
             if not fitting:
                 unused[name] = f"{path} lists it, but no recording has that name. " + suggestion(
                     name, names.values()
@@ -88,7 +84,9 @@ def _specs(table: Table) -> list[SessionSpec]:
 
 def _dates(table: Table, texts: list[str | None]) -> list[datetime.date | None]:
     """Whether day or month comes first has to be plain from the column as a whole."""
-    readings = [[_date(text, day_first) for text in texts] for day_first in (True, False)]
+    readings = [
+        [parse_date(text or "", day_first) for text in texts] for day_first in (True, False)
+    ]
     given = np.array([text is not None for text in texts], dtype=bool)
     unread = [given & np.array([date is None for date in dates], dtype=bool) for dates in readings]
     best = min((0, 1), key=lambda order: unread[order].sum())
@@ -99,23 +97,3 @@ def _dates(table: Table, texts: list[str | None]) -> list[datetime.date | None]:
             "in this date, day and month cannot be told apart. Write it as year-month-day",
         )
     return readings[best]
-
-
-def _date(text: str | None, day_first: bool) -> datetime.date | None:
-    if text is None:
-        return None
-    if _YEAR_FIRST.match(text) or _DOTTED.fullmatch(text):
-        day_first = not _YEAR_FIRST.match(text)
-    with suppress(ValueError, OverflowError):
-        # Two different defaults show whether the text leaves out the day, the month or the year.
-        one, other = (
-            parse(
-                text, dayfirst=day_first, default=datetime.datetime(2000 + n, n, n), ignoretz=True
-            ).date()
-            for n in (1, 3)
-        )
-        # The parser falls back on the other order, which would hide a column that mixes the two.
-        first = re.match(r"(\d\d?)[/-]\d", text)
-        if one == other and (not first or int(first[1]) == (one.day if day_first else one.month)):
-            return one
-    return None

@@ -30,6 +30,7 @@ _MIN_SPREAD_DEG = 8.0
 # A network may follow the head only weakly, so the correlation counts and the slope does not.
 _MIN_CORRELATION = 0.3
 _TOO_WEAK = 0.15
+_VERTICAL = "Up and down"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def judge(pairs: Array) -> list[SignVerdict]:
     return [
         _mirrors(gaze),
         _follows_head("Left and right", gaze[..., 0], head[..., 0], "turned to one side"),
-        _follows_head("Up and down", gaze[..., 1], head[..., 1], "raised, and one with it lowered"),
+        _follows_head(_VERTICAL, gaze[..., 1], head[..., 1], "raised, and one with it lowered"),
     ]
 
 
@@ -61,7 +62,7 @@ def _mirrors(gaze_deg: Array) -> SignVerdict:
     """However noisy a network is, a mirror changes its turn more than its lift."""
     question = "A mirror image mirrors the gaze"
     turn, lift = np.abs(gaze_deg[:, 0] - gaze_deg[:, 1]).mean(axis=0).tolist()
-    if abs(turn - lift) < _MIN_SPREAD_DEG:
+    if abs(turn - lift) < _MIN_SPREAD_DEG / 2:
         return SignVerdict(question, None, "add a photo with the head and eyes turned to one side")
     detail = f"it moves {turn:.0f}° sideways and {lift:.0f}° vertically in {len(gaze_deg)} photo(s)"
     return SignVerdict(question, turn > lift, detail)
@@ -74,7 +75,9 @@ def _follows_head(axis: str, gaze_deg: Array, head_deg: Array, pose: str) -> Sig
     covariance = float(np.mean(gaze_deg * (head_deg - head_deg.mean())))
     follows = covariance > _MIN_CORRELATION * max(gaze_deg.std(), 1.0) * head_deg.std()
     detail = f"gaze moves {covariance / head_deg.var():+.2f}° per degree of head"
-    if not follows and 0 < np.ptp(gaze_deg) < _TOO_WEAK * np.ptp(head_deg):
+    # Sideways there is no such doubt: each mirror image has the head turned the other way.
+    is_weak = axis == _VERTICAL and 0 < np.ptp(gaze_deg) < _TOO_WEAK * np.ptp(head_deg)
+    if is_weak and not follows:
         return SignVerdict(question, None, f"{detail}, too little to tell; add more photos")
     return SignVerdict(question, bool(follows), detail)
 

@@ -57,7 +57,7 @@ def review(
     from vfoa_ros.pages.review.footage import SeparateVideo
     from vfoa_ros.pages.review.review import Review
 
-    with closing(Review(folder, video and SeparateVideo(video, offset))) as page:
+    with closing(Review(folder, SeparateVideo(video, offset) if video else None)) as page:
         serve(page, page.finished, port, browser, "Finish")
         page.update()
     print("\n".join(f"Up to date: {path}" for path in page.reports) or "Nothing was changed.")

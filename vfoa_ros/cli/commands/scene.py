@@ -43,8 +43,7 @@ def scene(
 ) -> None:
     """Place targets and name people on a page in your browser."""
     from vfoa_ros.pages.scene.editor import Editor, scene_at
-    from vfoa_ros.study.inputs.folder_files import file_in
-    from vfoa_ros.study.inputs.locating import images_in
+    from vfoa_ros.study.inputs.folder_files import file_in, images_in
 
     images = images_in(Path(source))
     folder = images.parent if images else Path()

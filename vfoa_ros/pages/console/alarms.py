@@ -23,7 +23,7 @@ def alarms_of(
     watch: Watch, now_s: float, roles: Sequence[str], subject: str | None, records: bool
 ) -> list[Alarm]:
     """The urgent ones first."""
-    alarms = []
+    alarms: list[Alarm] = []
     is_settled = now_s - watch.opened_s > _DISCOVERY_S
     if watch.is_flowing(now_s):
         alarms += _of_people(watch, now_s, roles, subject)

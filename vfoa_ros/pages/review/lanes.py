@@ -25,7 +25,9 @@ def lanes_of(session: ReviewSession, people: list[str]) -> Reply:
     return {
         "duration_s": round(float(frames[-1, 1]), 3),
         "looks": {
-            name: _looks(frames[timeline.people[name].frames], focus[name]) for name in people
+            name: _looks(frames[timeline.people[name].frames], focus[name])
+            for name in people
+            if name in focus
         },
         "prompts": [prompt for prompt in prompts if 0 <= prompt["time_s"] < frames[-1, 1]],
     }

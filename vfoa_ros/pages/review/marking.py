@@ -1,16 +1,18 @@
 """Who and what is where in a picture. Nothing here may hint at where anyone looks."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.pages.drawing import box_in_picture
 from vfoa_ros.pages.review.footage import Picture
 from vfoa_ros.pages.server import Reply
 
 _RING_RADIUS_M = 0.16
-_RING_WITHOUT_DISTANCE = 0.06
+_USUAL_DEPTH_M = 1.5
 _SAME_VIEW = 0.02
-"""Both are shares of the picture's width."""
+"""How far a head may be from where its position projects, as a share of the picture's width."""
 
 
 def marks_in(picture: Picture, timeline: Timeline) -> Reply:
@@ -25,10 +27,8 @@ def marks_in(picture: Picture, timeline: Timeline) -> Reply:
         projected = camera.project(position)
         is_same_view &= not np.abs(pixel - projected).max() > _SAME_VIEW * camera.width
         at = projected if np.isnan(pixel).any() else pixel
-        radius = camera.fx * _RING_RADIUS_M / position[2] if position[2] > 0 else None
         if not np.isnan(at).any():
-            radius = radius or _RING_WITHOUT_DISTANCE * camera.width
-            heads.append({"name": name, "at": at, "radius": radius})
+            heads.append(head_at(name, at, camera, position[2]))
     # Things have no pixels. After a bump, or through another lens, their boxes would mislead.
     things = [
         {"name": name, "box": box}
@@ -36,3 +36,8 @@ def marks_in(picture: Picture, timeline: Timeline) -> Reply:
         if (box := box_in_picture(camera, series.position[index], series.size[index])) is not None
     ]
     return {"heads": heads, "things": things}
+
+
+def head_at(name: str, pixel: ArrayLike, camera: Camera, depth_m: float = np.nan) -> Reply:
+    radius = camera.fx * _RING_RADIUS_M / (depth_m if depth_m > 0 else _USUAL_DEPTH_M)
+    return {"name": name, "at": pixel, "radius": radius}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Answer
@@ -11,14 +12,17 @@ from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.pages.scene_saving import save_over
 from vfoa_ros.study.inputs.folder_files import file_in, files_in
 from vfoa_ros.study.results.subject import subject_of
-from vfoa_ros.study.results.summary_file import SUMMARY, read_summary, result_in
+from vfoa_ros.study.results.summary_file import SUMMARY, Summary, read_summary, result_in
 from vfoa_ros.study.review import ReviewSession
-from vfoa_ros.study.tables.answers import ANSWERS, read_answers
+from vfoa_ros.study.tables.answers import own_answers, read_answers
+
+_MOST_PEOPLE = 12
 
 
 @dataclass(eq=False)
 class ReviewedResult:
     folder: Path
+    summary: Summary
     subject: str | None
     """Whom the report is about."""
     widest_range: float
@@ -39,7 +43,7 @@ class ReviewedResult:
         written_ns = (folder / SUMMARY).stat().st_mtime_ns
         coded = [*files_in(folder, "answers"), *files_in(folder, "corrections")]
         is_stale = any(path.stat().st_mtime_ns > written_ns for path in coded)
-        return cls(folder, subject, max(widths, default=0.0), is_stale)
+        return cls(folder, summary, subject, max(widths, default=0.0), is_stale)
 
     @property
     def name(self) -> str:
@@ -49,12 +53,27 @@ class ReviewedResult:
     def session(self) -> ReviewSession:
         return ReviewSession(self.folder)
 
+    @property
+    def is_loaded(self) -> bool:
+        return "session" in vars(self)
+
+    @property
+    def people(self) -> list[str]:
+        """The subject first. Passers-by come last, and would push the others off the page."""
+        names = [self.subject, *self.summary["main_people"], *self.summary["people"]]
+        return list(dict.fromkeys(filter(None, names)))[:_MOST_PEOPLE]
+
+    @property
+    def stored_advice(self) -> dict[str, Any]:
+        """Empty if it is out of date."""
+        return {} if self.is_stale else self.summary.get("advice", {}).get(self.subject, {})
+
     def unload(self) -> None:
         vars(self).pop("session", None)
 
-    def own_answers(self) -> tuple[Answer, ...]:
+    def removable_answers(self) -> tuple[Answer, ...]:
         """Those in the coder's file, without the ones that came with the recording."""
-        return read_answers(self.folder / ANSWERS)
+        return read_answers(own_answers(self.folder))
 
     def swap(self, correction: Correction) -> None:
         self._save_corrections([*self._corrections(), correction])
@@ -86,12 +105,13 @@ def results_in(folder: Path) -> list[ReviewedResult]:
     results = [ReviewedResult.read(path.resolve()) for path in inside or [folder]]
     if not (results := [result for result in results if result.subject]):
         raise InputError(f"Nobody was seen in {folder}, so there is nothing to ask about.")
-    for result in results if len(results) > 1 else ():
+    for result in results:
         if result.is_stale and result.subject:
             result.widest_range = result.session.advice([result.subject])[
                 result.subject
             ].widest_range
-            result.unload()
+            if len(results) > 1:
+                result.unload()
     return by_need(results)
 
 

@@ -12,14 +12,16 @@ from pydantic import Field
 from vfoa_ros.core.clock import clock
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.records import Answer
-from vfoa_ros.core.scene import Correction
+from vfoa_ros.core.scene import Correction, Scene
+from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.answers.questions import MOST_ANSWERS_ADVISED, USABLE_RANGE
 from vfoa_ros.pages.drawing import image_url
 from vfoa_ros.pages.review.footage import Footage, SeparateVideo
 from vfoa_ros.pages.review.lanes import lanes_of
-from vfoa_ros.pages.review.marking import marks_in
+from vfoa_ros.pages.review.marking import head_at, marks_in
 from vfoa_ros.pages.review.results import ReviewedResult, by_need, results_in
 from vfoa_ros.pages.server import Action, Reply
+from vfoa_ros.study.inputs.loaded import Origin
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary
 from vfoa_ros.study.review import Question
 from vfoa_ros.study.tables.answers import identity
@@ -28,8 +30,6 @@ _LONGEST_SIDE_PX = 1280
 _PICTURES_PER_S = 15
 _MOST_PICTURES = 120
 _RELOAD_S = 1.5
-_MOST_PEOPLE = 8
-"""Passers-by would push the others' lanes and keys off the page."""
 
 
 @dataclass(frozen=True)
@@ -53,18 +53,26 @@ class Review:
         self._lock = threading.RLock()
         self._current = next(iter(self._results.values()))
         self._footage = self._footage_of(self._current)
-        self._timeline = self._current.session.timeline
+        self._timeline: Timeline | None = None
         self.reports: dict[Path, None] = {}
         """Those that were brought up to date, in order."""
         self.finished, self._is_open = threading.Event(), threading.Event()
 
     @property
     def actions(self) -> list[Action]:
-        reading: list[Action] = [self.open, self.questions, self.timeline, self.clip]
+        reading: list[Action] = [self.glimpse, self.open, self.questions, self.timeline, self.clip]
         return [*reading, self.answer, self.remove, self.swap, self.undo, self.leave, self.finish]
 
-    def open(self, session: str | None, person: str | None = None) -> Reply:
+    def glimpse(self, session: str | None) -> Reply:
+        """What the summary alone can show, since a long session takes seconds to load."""
         self._is_open.set()
+        with self._lock:
+            result = self._opened(session)
+            time_s = None if result.is_loaded else result.stored_advice.get("next_s")
+            question = None if time_s is None else {"time_s": time_s, "person": result.subject}
+            return self._outline(result) | {"person": result.subject, "question": question}
+
+    def open(self, session: str, person: str) -> Reply:
         with self._lock:
             return self._state(self._opened(session), person)
 
@@ -78,19 +86,23 @@ class Review:
     def timeline(self, session: str) -> Reply:
         with self._lock:
             result = self._opened(session)
-            return lanes_of(result.session, _people_of(result))
+            return lanes_of(result.session, result.people)
 
     def clip(self, session: str, start_s: float, end_s: float) -> Generator[Reply, None, None]:
         """It takes no lock, so that the pictures never wait for the statistics."""
         if session != self._current.name:
-            self.open(session)
-        footage, timeline = self._footage, self._timeline
+            self.open(session, "")
+        result, footage, timeline = self._current, self._footage, self._timeline
         step_s = max(1 / _PICTURES_PER_S, (end_s - start_s) / _MOST_PICTURES)
         unmarked: Reply = {"heads": [], "things": []}
         picture = None
         for picture in footage.pictures(start_s, end_s, step_s):
-            camera = picture.frame.camera
-            yield (marks_in(picture, timeline) if footage.marks_people else unmarked) | {
+            camera, marks = picture.frame.camera, unmarked
+            if footage.marks_people and timeline is not None:
+                marks = marks_in(picture, timeline)
+            elif footage.marks_people and (pixel := result.stored_advice.get("next_pixel")):
+                marks = marks | {"heads": [head_at(str(result.subject), pixel, camera)]}
+            yield marks | {
                 "time_s": picture.time_s,
                 "image": image_url(picture.frame, _LONGEST_SIDE_PX),
                 "size": [camera.width, camera.height],
@@ -118,7 +130,7 @@ class Review:
     def remove(self, session: str, person: str, answer: Answer) -> Reply:
         with self._lock:
             result = self._opened(session)
-            if identity(answer) not in map(identity, result.own_answers()):
+            if identity(answer) not in map(identity, result.removable_answers()):
                 raise InputError("That answer is not in answers.csv. Give a new one over it.")
             result.session.remove(answer)
             words = f"the removal of {_words([answer])}"
@@ -156,7 +168,7 @@ class Review:
         with self._lock:
             stale = [result for result in self._results.values() if result.is_stale]
             for result in stale:
-                update_result(result.folder)
+                result.summary = update_result(result.folder)
                 self.reports[result.folder / REPORT] = None
             # A session that is reviewed on its own is still part of its study's tables.
             for study in {result.folder.parent for result in stale}:
@@ -188,55 +200,53 @@ class Review:
             footage = self._footage_of(self._results[name])
             self._footage.close()
             self._current.unload()
-            self._footage, self._timeline = footage, self._results[name].session.timeline
+            self._footage, self._timeline = footage, None
             self._current = self._results[name]
         return self._current
 
     def _footage_of(self, result: ReviewedResult) -> Footage:
-        return Footage(result.folder, result.session.origin, result.session.scene, self._video)
+        scene = Scene.model_validate(result.summary["settings"]["scene"])
+        return Footage(result.folder, Origin.of_result(result.summary), scene, self._video)
 
     def _changed(self, change: _Change, person: str) -> Reply:
         change.result.is_stale = True
         self._changes.append(change)
         return self._state(change.result, person)
 
-    def _state(self, result: ReviewedResult, person: str | None) -> Reply:
-        session, footage, people = result.session, self._footage, _people_of(result)
+    def _state(self, result: ReviewedResult, person: str) -> Reply:
+        session = result.session
         self._timeline = session.timeline
-        person = person if person is not None and person in people else people[0]
+        person = person if person in result.people else result.people[0]
         advice = session.advice([person])[person]
         if person == result.subject:
             result.widest_range = advice.widest_range
-        choices = [*session.timeline.targets, *people]
-        return {
-            "session": result.name,
-            "sessions": [
-                {
-                    "name": r.name,
-                    "widest_range": r.widest_range,
-                    "usable": r.widest_range <= USABLE_RANGE,
-                }
-                for r in by_need(list(self._results.values()))
-            ],
-            "choices": {name: [other for other in choices if other != name] for name in people},
-            "people": people,
+        return self._outline(result) | {
             "person": person,
             "shares": session.shares([person]).to_dict("records"),
             "advice": vars(advice) | {"or_more": advice.answers_needed >= MOST_ANSWERS_ADVISED},
             "answers": session.answers,
-            "last_change": self._changes[-1].words if self._changes else None,
-            "has_pictures": footage.has_pictures,
-            "marks_people": footage.marks_people,
-            "note": footage.note,
         }
 
-
-def _people_of(result: ReviewedResult) -> list[str]:
-    """The subject, the scene's people, and then those who were there longest."""
-    people = result.session.timeline.people
-    longest = sorted(people, key=lambda name: -len(people[name].frames))[:_MOST_PEOPLE]
-    names = dict.fromkeys([result.subject, *result.session.scene.people, *longest])
-    return [name for name in names if name is not None and name in people]
+    def _outline(self, result: ReviewedResult) -> Reply:
+        choices = [*result.summary["targets"], *result.people]
+        sessions = [
+            {
+                "name": other.name,
+                "widest_range": other.widest_range,
+                "usable": other.widest_range <= USABLE_RANGE,
+            }
+            for other in by_need(list(self._results.values()))
+        ]
+        return {
+            "session": result.name,
+            "sessions": sessions,
+            "people": result.people,
+            "choices": {name: [one for one in choices if one != name] for name in result.people},
+            "last_change": self._changes[-1].words if self._changes else None,
+            "has_pictures": self._footage.has_pictures,
+            "marks_people": self._footage.marks_people,
+            "note": self._footage.note,
+        }
 
 
 def _words(answers: list[Answer]) -> str:

@@ -60,6 +60,13 @@ export function play(request, person, moment) {
   advance(performance.now());
 }
 
+// Resolves when the clip that plays has something to show.
+export async function firstPicture() {
+  while (playing && !playing.clip.frames.length && !playing.clip.isWhole) {
+    await new Promise((resume) => setTimeout(resume, 20));
+  }
+}
+
 export function prefetch(request) {
   wanted = [...wanted.slice(0, 1), clipOf(request)];
   fetchNext();
@@ -113,7 +120,7 @@ function draw({ image, size, heads, things }) {
   for (const { name, box } of things)
     rectangle(overlay, box, { class: "thing", stroke: colourOf(name) });
   for (const { name, at, radius } of heads) {
-    names.unshift({ text: name, box: around(at, radius) });
+    names.unshift({ text: name, box: around(at, name === playing.person ? radius : 0.7 * radius) });
     if (name === playing.person)
       add(overlay, "circle", { class: "ring", cx: at[0], cy: at[1], r: radius });
   }
@@ -133,15 +140,27 @@ function draw({ image, size, heads, things }) {
 function drawFace(image, size, head) {
   const face = $("face");
   [face.width, face.height] = [2 * face.clientWidth, 2 * face.clientHeight];
-  if (!image || !head || !face.height) return;
+  if (!image || !face.height) return;
+  const pen = face.getContext("2d");
+  if (!head) {
+    Object.assign(pen, {
+      font: "28px system-ui, sans-serif",
+      fillStyle: "#c3cad1",
+      textAlign: "center",
+    });
+    return pen.fillText(
+      `${playing.person} was not found here`,
+      face.width / 2,
+      face.height / 2,
+      face.width,
+    );
+  }
   // It follows the head slowly, or it would shake with every error of the tracker.
   const aim = [...head.at, head.radius].map((value) => (value * image.width) / size[0]);
   playing.aim = aim.map((value, axis) => 0.15 * value + 0.85 * (playing.aim?.[axis] ?? value));
   const [x, y, radius] = playing.aim;
   const reach = (radius * face.width) / face.height;
-  face
-    .getContext("2d")
-    .drawImage(image, x - reach, y - radius, 2 * reach, 2 * radius, 0, 0, face.width, face.height);
+  pen.drawImage(image, x - reach, y - radius, 2 * reach, 2 * radius, 0, 0, face.width, face.height);
 }
 
 function setPaused(paused) {
@@ -151,6 +170,7 @@ function setPaused(paused) {
 }
 
 $("pause").onclick = () => setPaused(!isPaused);
+addEventListener("resize", () => playing && (playing.index = -1));
 requestAnimationFrame(function tick(now) {
   advance(now);
   requestAnimationFrame(tick);

@@ -5,7 +5,10 @@ import { $, colourOf, element, percent } from "./shared/page.js";
 const firstRanges = new Map();
 let shown;
 
-export function showRanges({ session, person: name, shares }) {
+export function showRanges({ session, person: name, choices, shares: all }) {
+  const shares = [...choices[name], "elsewhere"].flatMap((target) =>
+    all.filter((row) => row.target === target),
+  );
   const content = JSON.stringify([session, name, shares.map(({ target }) => target)]);
   // The same bars are kept, so that they are seen to shrink.
   if (content !== shown)

@@ -1,6 +1,6 @@
 // Asks the coder, saves each change at once, and shows what it did to the ranges.
 
-import { forgetClips, play, prefetch } from "./player.js";
+import { firstPicture, forgetClips, play, prefetch } from "./player.js";
 import { adviceWords, showRanges } from "./ranges.js";
 import {
   $,
@@ -53,6 +53,8 @@ async function show(next) {
   $("screen").hidden = $("transport").hidden = !state.has_pictures;
   $("face").hidden = !state.marks_people;
   Object.assign($("notice"), { textContent: state.note, hidden: !state.note });
+  $("shares").hidden = $("advice").hidden = !state.shares;
+  if (!state.shares) return;
   showRanges(state);
   showAdvice();
   showGiven();
@@ -261,16 +263,26 @@ const switchTo = (asks) =>
     await fillQueue();
   });
 
-const open = (session, person) =>
+// The first question is put while the rest of the session loads.
+const open = (session) =>
   busy(async () => {
-    say(session ? `Opening ${session}…` : "Loading…");
-    const next = await ask("open", { session, person });
-    queue = [];
+    say("Loading…");
+    const { question, ...outline } = await ask("glimpse", { session });
+    queue = question ? [question] : [];
     for (const part of document.querySelectorAll("main, nav, #ending")) part.hidden = false;
-    await show(next);
+    await show(outline);
+    showQuestion();
+    await firstPicture();
+    await turnTo(outline.person);
     say("");
-    await fillQueue();
   });
+
+async function turnTo(person) {
+  const next = await ask("open", { session: state.session, person });
+  queue = queue.filter((question) => question.person === next.person);
+  await show(next);
+  await fillQueue();
+}
 
 const finish = () =>
   busy(async () => {
@@ -304,7 +316,8 @@ $("session").onchange = guarded(() => {
 });
 $("person").onchange = guarded(async () => {
   $("person").blur();
-  await open(state.session, $("person").value);
+  const person = $("person").value;
+  await busy(() => turnTo(person));
   if (!isAsking()) selectLookOf(state.person);
 });
 onbeforeunload = (event) => (unsaved ? event.preventDefault() : undefined);

@@ -20,7 +20,8 @@ from vfoa_ros.core.frame import Depth, Frame
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.perception.skeleton import SkeletonStage, tracks_in_photo
+from vfoa_ros.perception.photo import tracks_in_photo
+from vfoa_ros.perception.skeleton import SkeletonStage
 from vfoa_ros.sources.opening import open_source
 
 CASTS = 8

@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vfoa_ros.core.camera import Camera
-from vfoa_ros.core.frame import Frame
-from vfoa_ros.perception.pixels import cut_out, unmirrored
+from vfoa_ros.perception.pixels import cut_out, cut_square, cut_whole_pixels
 
 NOISE = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
 centres = st.tuples(st.floats(-200, 300), st.floats(-200, 300)).map(np.array)
@@ -52,7 +50,18 @@ def test_slivers_of_images_can_be_cut(shape):
     assert (cut_out(np.full(shape, 7, np.uint8), np.zeros(2), 30, (8, 8)) == 7).all()
 
 
-def test_unmirroring_mirrors_the_rays_of_a_distorting_lens():
-    camera = Camera(128, 96, 100, 100, 60, 50, (0.1, -0.05, 0.01, 0.02, 0))
-    true_camera = unmirrored(Frame(0, NOISE, camera)).camera
-    np.testing.assert_allclose(true_camera.rays((127 - 10, 20)), camera.rays((10, 20)) * (-1, 1, 1))
+@given(st.floats(0, 255), st.floats(0, 255), st.floats(4, 300))
+def test_whole_pixels_come_from_the_window_that_is_stated(u, v, side):
+    rows, columns = np.mgrid[:256, :256].astype(np.uint8)
+    image = np.dstack([columns, rows, rows])
+    square, (left, top, side) = cut_whole_pixels(image, np.array([u, v]), side, 64)
+    steps = (np.arange(len(square)) + 0.5) * side / len(square)
+    np.testing.assert_allclose(square[0, :, 0], (left + steps).clip(0, 255), atol=6)
+    np.testing.assert_allclose(square[:, 0, 1], (top + steps).clip(0, 255), atol=6)
+    np.testing.assert_allclose((left + side / 2, top + side / 2), (u, v), atol=0.51)
+
+
+def test_a_window_turned_clockwise_shows_the_image_turned_back():
+    centre = np.array([63.5, 47.5])
+    turned = cut_square(NOISE, centre, 1, 20, np.pi / 2)
+    np.testing.assert_array_equal(turned, np.rot90(cut_square(NOISE, centre, 1, 20, 0)))

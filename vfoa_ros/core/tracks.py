@@ -12,7 +12,7 @@ from vfoa_ros.core.records import Person, Target
 @dataclass(frozen=True, eq=False)
 class Face:
     crop: NDArray[np.uint8]
-    """BGR, square and upright, centred on the face, with the whole head in it."""
+    """BGR, square and upright, around the face, with the whole head in it."""
     box: Array
     """The detector's box in the crop's pixels: left, top, width, height."""
     landmarks: Array
@@ -32,7 +32,7 @@ class Face:
 @dataclass(frozen=True, eq=False)
 class HeadCrop:
     crop: NDArray[np.uint8]
-    """BGR, square, centred on the head, not rotated."""
+    """BGR, square, around the head, not rotated."""
     box: Array
     """The head's box, hair included, in the crop's pixels: left, top, width, height."""
     window: Array
@@ -53,9 +53,6 @@ class TrackedPerson:
     """The head's rotation, roll included. It is the identity when the head faces (0, 0, -1)."""
     head: HeadCrop | None = None
     """Set for a head whose face does not show."""
-
-
-Track = TrackedPerson
 
 
 @dataclass(frozen=True, eq=False)

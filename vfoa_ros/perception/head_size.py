@@ -17,9 +17,10 @@ _LOG_SIZES = np.arange(-45, 16) / 100
 _LOG_PRIOR = np.where(_LOG_SIZES < 0, _LOG_SIZES / 0.25, -0.5 * (_LOG_SIZES / 0.05) ** 2)
 # How much the distances of two companions differ: this, and a share of the gap between them.
 _COMPANION_SIGMA_M, _SIGMA_PER_GAP = 0.2, 0.25
-_APART_SHARE, _APART_SIGMA_M = 0.3, 1.5
+# Or they are apart, anywhere within this range.
+_APART_SHARE, _APART_RANGE_M = 0.3, 4.0
 # The eyes of a child whose face is a fifth smaller are about 0.3 m lower, sitting or standing.
-_DROP_M_PER_LOG_SIZE, _DROP_SIGMA_M = 1.4, 0.3
+_DROP_M_PER_LOG_SIZE, _DROP_SIGMA_M = 1.4, 0.2
 _MEMORY = 40
 
 
@@ -70,12 +71,9 @@ def _log_likelihood(as_adult: Vector, others: list[Vector], up: Vector) -> Array
     offsets = np.exp(_LOG_SIZES)[:, None] * as_adult - neighbour
     sigma_m = _COMPANION_SIGMA_M + _SIGMA_PER_GAP * gap_m(neighbour)
     drop_miss_m = offsets @ up - _DROP_M_PER_LOG_SIZE * _LOG_SIZES
-    together = (1 - _APART_SHARE) * _normal(offsets[:, 2], sigma_m)
-    apart = _APART_SHARE * _normal(offsets[:, 2], _APART_SIGMA_M)
+    together = np.exp(-0.5 * (offsets[:, 2] / sigma_m) ** 2) / (sigma_m * math.sqrt(math.tau))
     # An adult who sits beside one who stands is low too, so height alone never makes a child.
     height = np.exp(-0.5 * (drop_miss_m.clip(0) / _DROP_SIGMA_M) ** 2)
-    return np.asarray(np.log(together * height + apart + 1e-9))
-
-
-def _normal(miss: Array, sigma: float) -> Array:
-    return np.asarray(np.exp(-0.5 * (miss / sigma) ** 2) / sigma)
+    return np.asarray(
+        np.log((1 - _APART_SHARE) * together * height + _APART_SHARE / _APART_RANGE_M)
+    )

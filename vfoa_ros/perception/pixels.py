@@ -4,7 +4,6 @@ Pixel coordinates are the camera model's: (0, 0) is the centre of the top left p
 """
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -12,7 +11,6 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.geometry import Array
 
 Image = NDArray[np.uint8]
@@ -74,6 +72,27 @@ def cut_square(image: Image, centre: Array, scale: float, side: int, roll: float
     return np.asarray(picture)
 
 
+def cut_whole_pixels(image: Image, centre: Array, side: float, max_px: int) -> tuple[Image, Array]:
+    """A square near `centre`, and its left, top and side. It is quicker than `cut_out`."""
+    halvings = max(math.floor(math.log2(side / max_px / _MIN_FINAL_SCALE)), 0)
+    block, (height, width) = 2**halvings, image.shape[:2]
+    count = math.ceil(side / block)
+    side = count * block
+    left, top = (round(at + 0.5 - side / 2) for at in centre.tolist())
+    # The blocks that would lie past each edge.
+    above, below, before, after = (
+        max(math.ceil(past / block), 0)
+        for past in (-top, top + side - height, -left, left + side - width)
+    )
+    window = np.array([left - 0.5, top - 0.5, side])
+    if max(above + below, before + after) >= count:
+        return cut_out(image, window[:2] + side / 2, side / max_px, (max_px, max_px)), window
+    rows = slice(top + above * block, top + side - below * block)
+    part = _halved(image[rows, left + before * block : left + side - after * block], halvings)
+    square = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(square, (max_px, max_px)) if count > max_px else square), window
+
+
 def turning(roll: float) -> Array:
     """The matrix that turns an offset in the image clockwise."""
     cos, sin = math.cos(roll), math.sin(roll)
@@ -121,16 +140,3 @@ def values_at(image: NDArray[Any], pixels: Array) -> tuple[NDArray[Any], NDArray
     u, v = np.rint(pixels).astype(np.intp).T
     inside = (u >= 0) & (u < image.shape[1]) & (v >= 0) & (v < image.shape[0])
     return image[v[inside], u[inside]], inside
-
-
-def unmirrored(frame: Frame) -> Frame:
-    """A mirrored camera's frame as the room really is. No pixel is copied."""
-    camera, depth = frame.camera, frame.depth
-    # Of the distortion coefficients, only p2 is odd in x.
-    distortion = tuple(-k if index == 3 else k for index, k in enumerate(camera.distortion))
-    return replace(
-        frame,
-        color=frame.color[:, ::-1],
-        camera=replace(camera, cx=camera.width - 1 - camera.cx, distortion=distortion),
-        depth=depth and replace(depth, values=depth.values[:, ::-1]),
-    )

@@ -15,7 +15,6 @@ from vfoa_ros.core.tracks import TrackedPerson, Tracks
 from vfoa_ros.perception.body.schedule import Bodies
 from vfoa_ros.perception.detection.lookalikes import target_showing
 from vfoa_ros.perception.detection.search import HeadSearch
-from vfoa_ros.perception.photo import tracks_in_photo
 from vfoa_ros.perception.tracking import saved
 from vfoa_ros.perception.tracking.distance import Distances
 from vfoa_ros.perception.tracking.head_tracker import HeadTracker
@@ -24,8 +23,6 @@ from vfoa_ros.perception.tracking.likelihood import HeadState
 from vfoa_ros.perception.tracking.observer import Observer
 from vfoa_ros.perception.tracking.output import tracked_person
 from vfoa_ros.perception.tracking.roster import Roster
-
-__all__ = ["SkeletonStage", "tracks_in_photo"]
 
 # A visitor who is briefly hidden is `unseen`; one who has left is no longer listed.
 _VISITOR_LINGER_S = 2.0
@@ -44,6 +41,8 @@ class SkeletonStage:
         self._bodies, self._distances = Bodies(), Distances(scene)
         self._stamp_ns: int | None = None
         self._camera: Camera | None = None
+        self._first_camera: Camera | None = None
+        self._watches_hands = bool(scene.hand_targets())
         self._now_s = 0.0
 
     def process(self, frame: Frame) -> Tracks:
@@ -54,10 +53,14 @@ class SkeletonStage:
         if self._follow_camera(frame.camera) or elapsed_s >= _GAP_S:
             tracker.restart()
             self._observer.restart()
+        is_eager = self._roster.is_short or self._watches_hands
         detections = self._observer.detect(
-            frame, tracker.tracks, now_s, self._roster.is_short, self._light.is_cut
+            frame, tracker.tracks, now_s, is_eager, self._light.is_cut
         )
-        pictures = {s: target_showing(s, self._scene) for s in detections if s.may_be_new}
+        first_camera = self._first_camera = self._first_camera or frame.camera
+        pictures = {
+            s: target_showing(s, self._scene, first_camera) for s in detections if s.may_be_new
+        }
         tracker.update(
             [replace(s, may_be_new=False) if pictures.get(s) else s for s in detections], now_s
         )
@@ -67,6 +70,12 @@ class SkeletonStage:
         self._bodies.update(tracker.tracks, now_s, up, has_time)
         alerts = (*self._search.alerts, *self._roster.alerts)
         return Tracks(frame.stamp_ns, self._people(up), up, alerts=alerts)
+
+    def introduce(self, frame: Frame, at_s: float) -> None:
+        """Before the first frame, meet the people whose boxes were drawn on this later one."""
+        tracker = HeadTracker(RoomLight())
+        tracker.update(self._search.everywhere(frame, self._search.faces.network.sweep_px, True), 0)
+        self._roster.introduce(tracker.tracks, at_s)
 
     def swap(self, name_a: str, name_b: str) -> None:
         """Exchange two names. Swapping a visitor with a role that nobody has assigns it."""

@@ -2,16 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from vfoa_ros.perception.detection.carry import CarriedFace
-from vfoa_ros.perception.detection.face import FaceBox
+from vfoa_ros.perception.detection.carry import Patch, find_head
+from vfoa_ros.perception.detection.face import Place
 
 NOISE = np.random.default_rng(0).normal(size=(300, 400, 3))
 IMAGE = np.uint8(np.clip(128 + 1200 * cv2.GaussianBlur(NOISE, (0, 0), 8), 0, 255))
 
 
 def face_at(u, v, height=100.0):
-    centre = np.array([u, v], float)
-    return FaceBox(centre, np.array([0.8, 1]) * height, np.tile(centre, (5, 1)), 0.9)
+    return Place(np.array([u, v], float), height)
 
 
 @pytest.mark.parametrize(
@@ -20,9 +19,7 @@ def face_at(u, v, height=100.0):
     ids=["large", "small", "corner"],
 )
 def test_a_face_moves_with_its_pixels(face):
-    found = CarriedFace(IMAGE[:-1, 2:], face, 0).find(IMAGE[1:, :-2], 0.1)
-    np.testing.assert_allclose(found.centre - face.centre, (2, -1), atol=0.6)
-    np.testing.assert_allclose(found.landmarks - face.landmarks, [found.centre - face.centre] * 5)
+    np.testing.assert_allclose(Patch(IMAGE[:-1, 2:], face).shift(IMAGE[1:, :-2]), (2, -1), atol=0.6)
 
 
 def half_covered():
@@ -33,12 +30,15 @@ def half_covered():
 
 @pytest.mark.parametrize(
     "image",
-    [half_covered(), np.zeros_like(IMAGE), np.roll(IMAGE, 30, axis=1), IMAGE[:120]],
-    ids=["covered", "dark", "far", "resized"],
+    [half_covered(), np.zeros_like(IMAGE), np.roll(IMAGE, 30, axis=1)],
+    ids=["covered", "dark", "far"],
 )
 def test_any_other_change_calls_for_the_detector(image):
-    assert CarriedFace(IMAGE, face_at(200, 150), 0).find(image, 0.03) is None
+    assert Patch(IMAGE, face_at(200, 150)).shift(image) is None
 
 
-def test_a_measurement_expires():
-    assert CarriedFace(IMAGE, face_at(200, 150), 0).find(IMAGE, 0.2) is None
+def test_a_head_that_moves_further_is_found_by_correlation():
+    centre = np.array([200.0, 150.0])
+    found = find_head(IMAGE, centre, np.roll(IMAGE, 30, axis=1), centre, 100)
+    np.testing.assert_allclose(found, (230, 150), atol=2)
+    assert find_head(IMAGE, centre, IMAGE[::-1], centre + 40, 100) is None

@@ -1,156 +1,91 @@
-"""Who is who, from pixels to names, in composed scenes."""
+"""Who is who, on drawn detections."""
 
-from dataclasses import replace
-
-import cv2
-import numpy as np
 import pytest
-from support.rooms import (
-    BLUE,
-    GREEN,
-    GREY,
-    RED,
-    Actor,
-    actor_at,
-    play,
-    render,
-    score,
-    seated,
-    storylines,
-)
+from support.detections import BLUE, GREEN, RED, Figure, Room, drawn
 
-from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.scene import Scene
-from vfoa_ros.core.settings import PerceptionSettings
-from vfoa_ros.perception.skeleton import SkeletonStage
+from vfoa_ros.perception.tracking.head_tracker import HeadTracker
+from vfoa_ros.perception.tracking.light import RoomLight
 
-pytestmark = pytest.mark.usefixtures("weights")
-
-BY_PLACE = {"child": {"near": (-0.55, 0, 1.8)}, "therapist": {"near": (0.55, -0.1, 1.8)}}
-PAIR = {"child": Actor(1, seated(-0.55), RED), "therapist": Actor(2, seated(0.55, -0.1), BLUE)}
+CHILD, PARENT = Figure(100, RED), Figure(220, BLUE)
+SEATED = {"child": 100, "parent": 220}
+EXCHANGED = Figure(220, RED), Figure(100, BLUE)
 
 
-def stage(people=BY_PLACE, **scene):
-    return SkeletonStage(Scene(people=people, **scene), PerceptionSettings())
+@pytest.fixture
+def room():
+    room = Room(child={}, parent={})
+    assert room.show(CHILD, PARENT, seconds=2) == SEATED
+    return room
 
 
-def last_names(rows):
-    """Which actor goes by each name at the end."""
-    *_, (_, truth, people) = rows
-    return {name: min(actor_at(person.position, truth)) for name, person in people.items()}
+@pytest.mark.parametrize("dark_s", [0, 1, 6])
+@pytest.mark.parametrize("light", [(0.5, 0.5, 0.5), (0.9, 0.65, 0.4)])
+def test_names_outlast_a_change_of_light(room, light, dark_s):
+    room.show(seconds=dark_s, light=(0, 0, 0))
+    assert room.show(CHILD, PARENT, light=light) == SEATED
+    assert not room.alerts
 
 
-@pytest.mark.parametrize(
-    ("story", "with_depth"),
-    [
-        ("crossing", False),
-        ("meet and turn back", True),
-        ("passer-by in front", False),
-        ("absence with a passer-by", True),
-    ],
-)
-def test_roles_hold(data, story, with_depth):
-    actors, end_s = storylines((2, 4, 7), (RED, GREY, GREEN))[story]
-    counts = score(play(stage(), data, actors, end_s, fps=15, with_depth=with_depth), BY_PLACE)
-    assert counts["swapped"] == 0
-    assert counts["lost"] < 0.05 * counts["visible"]
+def test_a_seat_counts_when_the_clothes_cannot_and_the_return_is_flagged(room):
+    room.show(seconds=4, light=(0, 0, 0))
+    repainted = Figure(100, GREEN), Figure(220, (200, 60, 200))
+    assert room.show(*repainted, seconds=4, background=1) == SEATED
+    assert {alert.split()[0] for alert in room.alerts} == {"'child'", "'parent'"}
 
 
-def test_motion_alone_carries_two_people_in_one_uniform_past_each_other(data):
-    actors, _ = storylines((3, 8), (GREY, GREY))["crossing"]
-    rows = play(stage(), data, actors, 3.2, start_s=1, with_depth=False)
-    assert last_names(rows) == {"child": "child", "therapist": "therapist"}
+def test_in_the_same_light_a_stranger_in_the_seat_stays_a_stranger(room):
+    room.show(PARENT, seconds=4)
+    assert room.show(Figure(100, GREEN), PARENT, seconds=10) == {"person_1": 100, "parent": 220}
+    assert room.show(Figure(100, GREEN), PARENT, Figure(30, RED))["child"] == 30
 
 
-def test_numbers_outlive_an_absence_and_a_stranger_gets_a_new_one(data):
-    actors = PAIR | {
-        "child": replace(PAIR["child"], away=(0.5, 4.0)),
-        "stranger": Actor(5, seated(-0.55, start_s=1.5, end_s=3), GREEN),
-    }
-    rows = list(play(stage({}), data, actors, 4.6, fps=10))
-    assert last_names(rows[:28]) == {"person_2": "therapist", "person_3": "stranger"}
-    assert last_names(rows) == {"person_1": "child", "person_2": "therapist"}
+@pytest.mark.parametrize("background", [0, 1], ids=["same view", "other view"])
+def test_names_go_with_two_people_who_exchange_places_at_a_cut(room, background):
+    names = room.show(*EXCHANGED, seconds=0.2, background=background)
+    assert names == {"child": 220, "parent": 100}
 
 
-def test_walking_through_an_empty_place_does_not_earn_its_role(data):
-    actors = {
-        "stranger": Actor(5, ((0.2, -1.5, 0, 1.8), (2.2, 0.2, 0, 1.8)), GREEN),
-        "child": Actor(1, seated(-0.5, start_s=2.5), RED),
-    }
-    rows = list(play(stage(), data, actors, 3.5, fps=15))
-    assert last_names(rows[:25]) == {"person_1": "stranger"}
-    assert score(rows, BY_PLACE)["swapped"] == 0
-    assert last_names(rows) == {"child": "child"}
+def test_a_toy_in_front_of_the_chest_changes_no_name(room):
+    assert room.show(Figure(100, BLUE), PARENT, seconds=2) == SEATED
 
 
-@pytest.mark.parametrize("with_depth", [True, False])
-@pytest.mark.parametrize(
-    "people",
-    [
-        {"child": {"stature": "shortest"}, "therapist": {"stature": "tallest"}},
-        {"therapist": {}, "child": {"stature": "shortest"}},
-        {"therapist": {"wears": "red"}, "child": {}},
-    ],
-)
-def test_roles_by_stature_or_a_scarf(data, people, with_depth):
-    actors = {
-        "child": Actor(1, seated(0.5, 0.15), GREY, scale=0.85),
-        "therapist": Actor(2, seated(-0.5, -0.15), GREY, scarf=RED),
-    }
-    rows = play(stage(people), data, actors, 0.1, with_depth=with_depth)
-    assert last_names(rows) == {"child": "child", "therapist": "therapist"}
+def test_a_twin_who_was_there_all_along_does_not_inherit_the_name(room):
+    room.show(CHILD, PARENT, Figure(30, RED), seconds=3)
+    assert room.show(PARENT, Figure(30, RED), seconds=10) == {"person_1": 30, "parent": 220}
 
 
-def test_stature_allows_for_the_cameras_tilt(data):
-    """Seen from above, the far child is higher in the image than the near adult."""
-    actors = {
-        "child": Actor(1, seated(0.5, -0.3, 2.6)),
-        "therapist": Actor(2, seated(-0.5, -0.1, 1.4)),
-    }
-    people = {"child": {"stature": "shortest"}, "therapist": {}}
-    rows = play(stage(people, camera={"tilt_deg": 25}), data, actors, 0.1)
-    assert last_names(rows) == {"child": "child", "therapist": "therapist"}
+def test_two_in_one_uniform_who_return_elsewhere_are_flagged():
+    room = Room(child={}, parent={})
+    room.show(Figure(100), Figure(220), seconds=2)
+    room.show(seconds=10)
+    assert room.show(Figure(40), Figure(280)).keys() == SEATED.keys()
+    assert len(room.alerts) == 2
 
 
-def test_a_role_that_nobody_fits_is_reported_and_can_be_assigned(data):
-    running = stage({"child": {"near": (-1.4, 0, 1.8)}, "parent": {"wears": "pink"}})
-    actors = {"child": PAIR["therapist"]}
-    assert last_names(play(running, data, actors, 6, fps=2)) == {"person_1": "child"}
-    assert "people.child" in running.process(render(data, actors, 5.9)[0]).alerts[0]
-    with pytest.raises(InputError, match="Nobody is"):
-        running.swap("child", "parent")
-    with pytest.raises(InputError, match="Did you mean 'child'"):
-        running.swap("chlid", "person_1")
-    running.swap("person_1", "child")
-    assert last_names(play(running, data, actors, 7, start_s=6, fps=2)) == {"child": "child"}
+@pytest.mark.parametrize("box", [(200, 40, 240, 80), (170, 40, 270, 180)], ids=["head", "body"])
+def test_a_box_names_whoever_is_in_it(box):
+    room = Room(parent={}, child={"box": box})
+    assert room.show(CHILD, PARENT) == {"child": 220, "parent": 100}
 
 
-def test_a_swap_lasts_and_survives_a_restart_during_which_people_move(data):
-    first = stage()
-    list(play(first, data, PAIR, 1.5, fps=10))
-    first.swap("child", "therapist")
-    swapped = {"child": "therapist", "therapist": "child"}
-    assert last_names(play(first, data, PAIR, 2, start_s=1.5, fps=10)) == swapped
-
-    second = stage()
-    second.restore_state(first.save_state())
-    moved = {"child": Actor(1, seated(0.5), RED), "therapist": Actor(2, seated(-0.6, -0.1), BLUE)}
-    rows = list(play(second, data, moved, 5, start_s=4, fps=10))
-    assert last_names(rows) == swapped
-    for row in rows:
-        assert last_names([row]).items() <= swapped.items()
-    with pytest.raises(InputError, match="damaged"):
-        second.restore_state('{"format": 2}')
+def test_a_later_box_overrules_at_its_time_and_says_so():
+    room = Room(child={"box": (200, 40, 240, 80), "at_s": 3}, parent={})
+    room.show(CHILD, PARENT, seconds=2)
+    assert room.show(*EXCHANGED, seconds=0.8) == {"child": 100, "parent": 220}
+    assert room.show(*EXCHANGED, seconds=0.5) == {"child": 220, "parent": 100}
+    assert len(room.alerts) == 1
 
 
-@pytest.mark.parametrize("with_depth", [True, False])
-def test_a_board_that_is_carried_past_does_not_take_the_name_along(data, with_depth):
-    running = stage()
-    board = cv2.resize(np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8), (130, 130))
-    frame, truth = render(data, PAIR, 0, with_depth)
-    for step in range(75):
-        color = frame.color.copy()
-        color[205:335, 6 * step : 6 * step + 130] = board
-        child = running.process(replace(frame, stamp_ns=step * 33_333_333, color=color)).tracks[0]
-        if step > 62:
-            assert actor_at(child.person.position, truth) == {"child"}
+def test_someone_met_at_a_later_box_has_their_name_from_the_start():
+    room, later = (
+        Room(child={"box": (200, 40, 240, 80), "at_s": 3}, parent={}),
+        HeadTracker(RoomLight()),
+    )
+    later.update(drawn(EXCHANGED)[1], 0)
+    room.roster.introduce(later.tracks, 3)
+    assert room.show(CHILD, PARENT) == SEATED
+
+
+def test_without_depth_a_small_head_beside_a_large_one_is_the_shorter_person():
+    room = Room(child={"stature": "shortest"}, parent={"stature": "tallest"})
+    assert room.show(Figure(100, v=60, height=20), Figure(220, v=54, height=28)) == SEATED

@@ -7,15 +7,14 @@ from vfoa_ros.core.geometry import Vector
 from vfoa_ros.perception.detection.yolox import HeadBox
 from vfoa_ros.perception.positions import depth_at
 
-# Without depth, hands are taken to be this far in front of the chest.
-_IN_FRONT_M = 0.25
+# Hands that show are mostly on the camera's side. Without depth, they are this much nearer.
+_NEARER_M = 0.2
 _ARM_M = 0.8
 
 
-def hands_position(head: HeadBox, frame: Frame, eyes: Vector, body: Vector | None) -> Vector | None:
+def hands_position(head: HeadBox, frame: Frame, eyes: Vector) -> Vector | None:
     """The mean of the hands that the detector gave to this head."""
-    # Hands that show are mostly on the camera's side.
-    guess_m = eyes[2] + min(_IN_FRONT_M, eyes[2] / 4) * (-0.5 if body is None else body[2])
+    guess_m = eyes[2] - min(_NEARER_M, eyes[2] / 5)
     points = []
     for hand in head.hands:
         depth_m = depth_at(frame, hand.centre, hand.side / 4)

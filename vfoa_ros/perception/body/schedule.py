@@ -10,8 +10,8 @@ from vfoa_ros.perception.body.torso import Torso
 from vfoa_ros.perception.tracking.track import Track
 
 # A head that keeps still seldom sits on a body that turns, and a face shows where someone looks.
-_PERIOD_S, _SETTLED_PERIOD_S, _SETTLED_TRIES = 0.99, 2.99, 2
-_RUN_PERIOD_S = 0.33
+_PERIOD_S, _SETTLED_PERIOD_S, _SETTLED_TRIES = 0.99, 3.99, 2
+_RUN_PERIOD_S = 0.59
 # The network expects someone who is upright.
 MAX_ROLL = math.radians(61)
 

@@ -7,7 +7,7 @@ import numpy as np
 from vfoa_ros.core.geometry import Array, Vector, angle_deg, unit
 from vfoa_ros.perception.body.blazepose import BodyPose
 
-_LIFETIME_S = 4.0
+_LIFETIME_S = 6.0
 _FLIP_DEG = 100
 _NEW_SHARE = 0.6
 

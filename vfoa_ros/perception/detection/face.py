@@ -34,6 +34,8 @@ class FaceBox:
     landmarks: Array
     """(5, 2): eyes, nose tip, mouth corners; image left first in each pair."""
     score: float
+    is_sure: bool = True
+    """Whether the score is one at which this network's faces are believed without history."""
     roll: float = 0.0
     """Of the window in which it was found. `size` and the landmarks' order refer to that."""
 

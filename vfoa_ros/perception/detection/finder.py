@@ -58,7 +58,7 @@ class FaceFinder:
         middle = np.array([width, height]) / 2
         rows = merged(self.network.candidates(picture[None])[0])[:MAX_PEOPLE_AT_ONCE]
         likely = (row for row in rows if row[SCORE] >= _MIN_PROPOSAL_SCORE)
-        return [_in_image(row, middle, centre, scale) for row in likely]
+        return [self._in_image(row, middle, centre, scale) for row in likely]
 
     def follow(self, image: Image, places: Sequence[Place]) -> list[FaceBox | None]:
         """The face at or near each place. Most take one look; a sudden move takes more."""
@@ -104,7 +104,7 @@ class FaceFinder:
                 rows = np.concatenate([rows, mirrored])
             face = None
             if (row := self._central(rows)) is not None:
-                face = _in_image(row, np.full(2, side / 2), place.centre, scale, place.roll)
+                face = self._in_image(row, np.full(2, side / 2), place.centre, scale, place.roll)
             is_usable = face and face.height >= _MIN_FACE_PX and is_inside(face.centre, image)
             faces.append(face if is_usable else None)
         return faces
@@ -113,15 +113,30 @@ class FaceFinder:
         self, image: Image, place: Place, face: FaceBox | None, reach: int = _ROLL_STEPS // 2
     ) -> FaceBox | None:
         """`face`, or a better one in a window that is turned by up to `reach` steps."""
+        # Upside down, a face can just reach a clear score. Lying over, it falls below a fair one.
+        fair_score = self.network.sure_score + _UPRIGHT_BONUS
+        enough = self.network.clear_score + 0.02 if reach == _ROLL_STEPS // 2 else fair_score
+        if face and face.score >= enough and not face.roll:
+            return face
         now = round(place.roll / _ROLL_STEP)
-        steps = {(now + step) % _ROLL_STEPS for step in range(-reach, reach + 1)}
-        rolls = [math.remainder(s * _ROLL_STEP, math.tau) for s in steps - {now % _ROLL_STEPS}]
-        looks = self.look_at(image, [place._replace(roll=roll) for roll in rolls], mirror=False)
+        steps = dict.fromkeys((now + step) % _ROLL_STEPS for step in range(-reach, reach + 1))
+        places = [place._replace(roll=math.remainder(s * _ROLL_STEP, math.tau)) for s in steps]
+        looks = dict(zip(steps, self.look_at(image, places, mirror=False), strict=True))
+        scores = {step: look.score if look else 0.0 for step, look in looks.items()}
+
+        def merit(step: int) -> float:
+            """The right roll has a broad peak, and the opposite one a narrow peak."""
+            near = [step, (step - 1) % _ROLL_STEPS, (step + 1) % _ROLL_STEPS]
+            breadth = sum(scores[s] for s in near) / 3 if len(steps) == _ROLL_STEPS else 0
+            return scores[step] + breadth / 2 + _UPRIGHT_BONUS * (step == 0)
+
         # The best of many turned windows is often fair by chance, so it must be nearly clear.
         least = self.network.clear_score - _UPRIGHT_BONUS
-        fair = (look for look in looks if look and (look.score >= least or not look.roll))
-        best = max(fair, key=_merit, default=None)
-        if best is None or (face and _merit(face) >= _merit(best)):
+        fair = [step for step in steps if scores[step] >= least or step in (0, now % _ROLL_STEPS)]
+        chosen = max(fair, key=merit)
+        is_slight = chosen in (1, _ROLL_STEPS - 1) and scores.get(0, 0) >= fair_score
+        best = looks[0 if is_slight else chosen]
+        if best is None or (face and best.roll == face.roll):
             return face
         return self.look_at(image, [best.place])[0] or face
 
@@ -131,7 +146,7 @@ class FaceFinder:
         for _ in range(2):
             found = self.look_at(image, [face.place for face in faces])
             faces = distinct([face for face in found if face])
-        return [face for face in faces if face.score >= self.network.sure_score]
+        return [face for face in faces if face.is_sure]
 
     def steadied(self, image: Image, face: FaceBox) -> FaceBox:
         """The face, measured with care: the mean of shifted looks is free of the network's grid."""
@@ -145,6 +160,15 @@ class FaceFinder:
                     landmarks=np.mean([look.landmarks for look in looks], axis=0),
                 )
         return face
+
+    def _in_image(
+        self, row: Array, middle: Array, centre: Array, scale: float, roll: float = 0
+    ) -> FaceBox:
+        """A candidate of a picture whose `middle` shows the image's `centre`."""
+        points = np.vstack([row[CENTRE], row[LANDMARKS].reshape(5, 2)])
+        points, score = centre + scale * (points - middle) @ turning(roll).T, float(row[SCORE])
+        is_sure = score >= self.network.sure_score
+        return FaceBox(points[0], scale * row[SIZE], points[1:], score, is_sure, roll)
 
     def _central(self, candidates: Array) -> Array | None:
         side = self.network.window_px
@@ -164,14 +188,3 @@ def distinct(faces: Sequence[FaceBox], known: Sequence[FaceBox] = ()) -> list[Fa
         if not any(is_same_face(face, other) for other in kept):
             kept.append(face)
     return kept[len(known) :]
-
-
-def _merit(face: FaceBox) -> float:
-    return face.score + _UPRIGHT_BONUS * math.cos(face.roll) + _UPRIGHT_BONUS * (not face.roll)
-
-
-def _in_image(row: Array, middle: Array, centre: Array, scale: float, roll: float = 0) -> FaceBox:
-    """A candidate of a picture whose `middle` shows the image's `centre`."""
-    points = np.vstack([row[CENTRE], row[LANDMARKS].reshape(5, 2)])
-    points = centre + scale * (points - middle) @ turning(roll).T
-    return FaceBox(points[0], scale * row[SIZE], points[1:], float(row[SCORE]), roll)

@@ -34,25 +34,25 @@ class Detection:
     """Only in a frame in which the head detector ran."""
     is_sure: bool = False
     """Whether a detector vouches for it. Otherwise it only follows from the frame before."""
-    is_carried: bool = False
-    """Whether it is an earlier detection whose pixels have merely shifted."""
+    carries: object = None
+    """The track whose earlier detection this is, if its pixels have merely shifted."""
     may_be_new: bool = False
     """Whether it is evidence enough of a person whom nobody has seen yet."""
 
     @classmethod
-    def of_face(cls, frame: Frame, face: FaceBox, is_sure: bool = True) -> "Detection":
-        return cls(frame, *face.place, face, is_sure=is_sure)
+    def of_face(cls, frame: Frame, face: FaceBox) -> "Detection":
+        return cls(frame, *face.place, face, is_sure=face.is_sure)
 
     @classmethod
     def of_head(cls, frame: Frame, head: HeadBox) -> "Detection":
         centre = head.centre + turning(head.roll)[:, 1] * _FACE_BELOW_HEAD * head.side
         return cls(frame, centre, FACE_PER_HEAD * head.side, head.roll, head=head, is_sure=True)
 
-    def carried(self, frame: Frame, shift: Array) -> "Detection":
+    def carried(self, frame: Frame, shift: Array, track: object) -> "Detection":
         centre, face = self.centre + shift, self.face
         if face:
             face = replace(face, centre=centre, landmarks=face.landmarks + shift)
-        return Detection(frame, centre, self.height, self.roll, face, is_carried=True)
+        return Detection(frame, centre, self.height, self.roll, face, carries=track)
 
     @property
     def place(self) -> Place:

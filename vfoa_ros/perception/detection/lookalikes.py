@@ -21,10 +21,10 @@ _CLEAR_BODY_SCORE = 0.83
 _IN_FRONT_M = 0.3
 
 
-def target_showing(seen: Detection, scene: Scene) -> str | None:
+def target_showing(seen: Detection, scene: Scene, first_camera: Camera) -> str | None:
     """The target that a new head is a part of, if it is no person."""
     for name, spec in scene.targets.items():
-        outline = _outline(spec, seen.frame.camera)
+        outline = _outline(spec, seen.frame.camera, first_camera)
         if outline is None or not outline.holds(seen.centre):
             continue
         if spec.position and seen.depth_m and seen.depth_m < spec.position[2] - _IN_FRONT_M:
@@ -46,12 +46,12 @@ def _reaches_past(seen: Detection, outline: ScoredBox) -> bool:
     return body.side > outline.side or body.overlap(outline) < _WITHIN_SHARE
 
 
-def _outline(spec: TargetSpec, camera: Camera) -> ScoredBox | None:
+def _outline(spec: TargetSpec, camera: Camera, first_camera: Camera) -> ScoredBox | None:
     corners: Array
     if spec.moves:
         return None
     if spec.box:
-        corners = np.reshape(spec.box, (2, 2))
+        corners = camera.project(first_camera.unproject(np.reshape(spec.box, (2, 2))))
     elif spec.position and spec.position[2] > 0:
         corners = camera.project(spec.position + np.outer([-0.5, 0.5], [*spec.size, 0]))
     else:

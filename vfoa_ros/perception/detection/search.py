@@ -11,6 +11,7 @@ from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.catalogue import HEAD_DETECTOR
 from vfoa_ros.models.store import optional_weights
 from vfoa_ros.perception.assignment import best_pairs
+from vfoa_ros.perception.detection.admission import CLEAR_BODY_SCORE, is_person
 from vfoa_ros.perception.detection.face import FaceBox, is_same_face
 from vfoa_ros.perception.detection.finder import FaceFinder, distinct
 from vfoa_ros.perception.detection.head import Detection
@@ -21,14 +22,11 @@ NO_HEAD_DETECTOR = (
     "Run 'vfoa models fetch'."
 )
 QUARTER_TURNS = (1, 3, 2)
+SAME_HEAD_FACES = 0.7
 
-# The least score of a new head: on a clear body of its own, on any, and without one.
-_ON_CLEAR_BODY_SCORE, _WITH_BODY_SCORE, _ALONE_SCORE = 0.3, 0.45, 0.6
-_CLEAR_BODY_SCORE = 0.6
-# In a turned or a closer view, knees, bags and lamps reach 0.8.
-_OTHER_VIEW_SCORE = 0.85
+# The least score at which a head is worth more looks, and at which another view of it counts.
+_MIN_ROLLED_SCORE, _MIN_OTHER_VIEW_SCORE = 0.45, 0.7
 _CLOSER_LOOK, _MAX_CLOSER_LOOKS = 1.3, 3
-_TOY_SIZE_RATIO = 0.65
 
 
 class HeadSearch:
@@ -60,7 +58,7 @@ class HeadSearch:
         proposals = [face for size in sizes_px for face in self.faces.sweep(image, size)]
         shown = [detection.face for detection in known if detection.face]
         faces = distinct(self.faces.confirm(image, distinct(proposals, shown)), shown)
-        faces = [self._at_best_roll(frame, face) for face in faces]
+        faces = [self.faces.at_best_roll(image, face.place, face) or face for face in faces]
         new = [Detection.of_face(frame, face) for face in distinct(faces, shown)]
         rest = [old for old in known if old.face or not any(is_same_head(old, n) for n in new)]
         return rest + self._judged(new, [*rest, *new])
@@ -81,11 +79,12 @@ class HeadSearch:
         if quarter_turns or around:
             # Another view adds only those whom the whole, upright one has left open.
             settled = [s for s in known if s.face or (s.head and s.may_be_new)]
+            heads = [head for head in heads if head.score >= _MIN_OTHER_VIEW_SCORE]
             heads = [head for head in heads if not any(_fit(head, seen) for seen in settled)]
         owners = best_pairs(heads, known, _fit)
         found = [seen for seen in known if seen not in owners.values()]
         if not (quarter_turns or around):
-            headless = [body for body in headless if body.score > _CLEAR_BODY_SCORE]
+            headless = [body for body in headless if body.score > CLEAR_BODY_SCORE]
             # A head that is bowed or covered may be missed, while the body under it is not.
             self.headless = [b for b in headless if not any(b.holds(s.centre) for s in found)]
             found = [
@@ -108,57 +107,29 @@ class HeadSearch:
         bare = Detection.of_head(frame, head)
         network = self.faces.network
         (face,) = self.faces.follow(frame.color, [bare.place])
-        if head.score >= _WITH_BODY_SCORE and not (face and face.score >= network.clear_score):
+        if face or head.score >= _MIN_ROLLED_SCORE:
             face = self.faces.at_best_roll(frame.color, face.place if face else bare.place, face)
         if face and not any(is_same_face(face, other) for other in taken):
-            with_face = replace(Detection.of_face(frame, face), head=head)
-            # The back of a head passes for a weak face, which only hints at where the eyes are.
-            if (
-                _fit(head, with_face)
-                and face.score >= (network.keep_score + network.sure_score) / 2
-            ):
-                return with_face
+            with_face = replace(Detection.of_face(frame, face), head=head, is_sure=True)
             if _fit(head, with_face):
+                if face.score >= (network.keep_score + network.sure_score) / 2:
+                    return with_face
+                # The back of a head passes for a weak face, which only hints at the eyes' place.
                 bare = replace(bare, centre=face.centre)
         if seen is None:
             return bare
         # Following by pixels is smooth but drifts, and the box is the other way round.
         return replace(bare, centre=(bare.centre + seen.centre) / 2)
 
-    def _at_best_roll(self, frame: Frame, face: FaceBox) -> FaceBox:
-        if face.score >= self.faces.network.clear_score:
-            return face
-        return self.faces.at_best_roll(frame.color, face.place, face) or face
-
     def _judged(
         self, new: Sequence[Detection], everyone: Sequence[Detection], is_other_view: bool = False
     ) -> list[Detection]:
-        return [replace(s, may_be_new=self._is_person(s, everyone, is_other_view)) for s in new]
-
-    def _is_person(
-        self, seen: Detection, everyone: Sequence[Detection], is_other_view: bool
-    ) -> bool:
-        network, head = self.faces.network, seen.head
-        face_score, head_score = (part.score if part else 0 for part in (seen.face, head))
-        if face_score >= network.clear_score:
-            return True
-        if head and head.body:
-            least = (
-                _ON_CLEAR_BODY_SCORE if head.body.score > _CLEAR_BODY_SCORE else _WITH_BODY_SCORE
-            )
-            return (
-                head_score >= (_OTHER_VIEW_SCORE if is_other_view else least)
-                or face_score >= network.sure_score
-            )
-        if any(_may_hold(other, seen) for other in everyone):
-            return False
-        return face_score >= network.sure_score or (
-            head_score >= _ALONE_SCORE and not is_other_view
-        )
+        clear = self.faces.network.clear_score
+        return [replace(s, may_be_new=is_person(s, everyone, clear, is_other_view)) for s in new]
 
 
-def is_same_head(a: Detection, b: Detection) -> bool:
-    return math.dist(a.centre, b.centre) < 0.7 * max(a.height, b.height)
+def is_same_head(a: Detection, b: Detection, within_faces: float = SAME_HEAD_FACES) -> bool:
+    return math.dist(a.centre, b.centre) < within_faces * max(a.height, b.height)
 
 
 def _fit(head: HeadBox, seen: Detection) -> float:
@@ -166,17 +137,3 @@ def _fit(head: HeadBox, seen: Detection) -> float:
     if not (head.holds(seen.centre) and 0.3 < seen.height / head.side < 1.5):
         return 0.0
     return head.score / (0.3 + math.dist(head.centre, seen.centre) / head.side)
-
-
-def _may_hold(person: Detection, thing: Detection) -> bool:
-    """Whether something is smaller than a person's head, and within their reach, as a toy is."""
-    if person.head and person.head.body:
-        outside_px = (
-            np.abs(thing.centre - person.head.body.centre) - person.head.body.size / 2
-        ).max()
-        if outside_px > thing.height:
-            return False
-    sideways, down = (thing.centre - person.centre) / person.height
-    return (
-        thing.height < _TOY_SIZE_RATIO * person.height and abs(sideways) < 2.5 and -0.7 < down < 5
-    )

@@ -1,4 +1,4 @@
-"""How far away each named person is, smoothed over time."""
+"""Where in the room each named person is, smoothed over time."""
 
 import math
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.scene import Scene
+from vfoa_ros.perception.body.hands import hands_position
 from vfoa_ros.perception.head_size import HeadSize, HeadSizes
 from vfoa_ros.perception.positions import ADULT_FACE_HEIGHT_M, ADULT_HEAD_WIDTH_M, metres_per_depth
 from vfoa_ros.perception.tracking.track import Track, blend
@@ -22,6 +23,7 @@ _MAX_DEPTH_RATIO = 1.3
 class Location(NamedTuple):
     position: Vector
     spread: float
+    hands: Vector | None
 
 
 class Distances:
@@ -29,7 +31,7 @@ class Distances:
         self._widths_m = {name: spec.head_width for name, spec in scene.people.items()}
         self._estimator = HeadSizes()
         self._sizes: dict[str, HeadSize] = {}
-        self._depths_m: dict[Track, float] = {}
+        self._locations: dict[Track, Location] = {}
         self._sized_s = self._located_s = -math.inf
 
     def locate(
@@ -50,7 +52,7 @@ class Distances:
             with_face = {name for name, track in tracks.items() if track.detection.face}
             self._sizes = self._estimator.update(as_adults, known, with_face, up)
             self._sized_s = now_s
-        before, self._depths_m, locations = self._depths_m, {}, {}
+        before, self._locations = self._locations, {}
         for name, track in tracks.items():
             size, seen = known.get(name) or self._sizes[name], track.detection
             depth_m, time_constant_s = as_adults[name][2] * size.share, _GUESSED_S
@@ -59,12 +61,18 @@ class Distances:
                 name not in known or _agree(seen.depth_m, depth_m) or not seen.face
             ):
                 depth_m, time_constant_s, spread = seen.depth_m, _MEASURED_S, _DEPTH_SPREAD
-            last_m = before.get(track, depth_m)
-            depth_m = last_m + blend(now_s - self._located_s, time_constant_s) * (depth_m - last_m)
-            self._depths_m[track] = depth_m
-            locations[name] = Location(as_adults[name] * depth_m / as_adults[name][2], spread)
+            if last := before.get(track):
+                last_m = last.position[2]
+                depth_m = last_m + blend(now_s - self._located_s, time_constant_s) * (
+                    depth_m - last_m
+                )
+            position = as_adults[name] * (depth_m / as_adults[name][2])
+            hands = last.hands if last and track.head else None
+            if seen.head:
+                hands = hands_position(seen.head, seen.frame, position)
+            self._locations[track] = Location(position, spread, hands)
         self._located_s = now_s
-        return locations
+        return {name: self._locations[track] for name, track in tracks.items()}
 
     def _known_share(self, name: str, face_height_m: float | None) -> float | None:
         if face_height_m:

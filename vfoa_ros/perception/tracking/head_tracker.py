@@ -9,6 +9,7 @@ from functools import cache
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.perception.assignment import best_pairs
+from vfoa_ros.perception.detection.admission import CLEAR_HEAD_SCORE
 from vfoa_ros.perception.detection.clothing import outfit
 from vfoa_ros.perception.detection.head import Detection
 from vfoa_ros.perception.tracking.light import RoomLight
@@ -22,8 +23,10 @@ from vfoa_ros.perception.tracking.likelihood import (
 from vfoa_ros.perception.tracking.track import Track, TrackState
 
 _LOST_LIFETIME_S = 2.0
-# A head is a person at once if it has this score and a body, or else once it has lasted.
-_CLEAR_HEAD_SCORE, _CONFIRM_S = 0.8, 0.15
+# A head is a person at once if it has a clear score and a body, or else once it has lasted: a sure
+# face for the first of these times, and any other head for the second. Lamps and toys flicker.
+_FACE_CONFIRM_S, _HEAD_CONFIRM_S = 0.12, 0.7
+_TENTATIVE_LIFETIME_S = 0.45
 # A cut says as little about where people are as an absence of this length.
 _CUT_S = 1.0
 _MEETING_FACES = 2.0
@@ -40,7 +43,7 @@ class HeadTracker:
 
     @property
     def confirmed(self) -> list[Track]:
-        return [track for track in self.tracks if track.state is TrackState.CONFIRMED]
+        return [track for track in self.tracks if track.is_person]
 
     def update(self, detections: Sequence[Detection], now_s: float) -> None:
         clothing = cache(self._clothing)
@@ -52,16 +55,14 @@ class HeadTracker:
                 is_due = now_s - track.dressed_s >= _CLOTHING_PERIOD_S or self._light.is_cut
                 track.update(seen, clothing(seen) if is_due else None, now_s)
             elif track.state is TrackState.CONFIRMED:
-                track.state = TrackState.LOST
-        self.tracks = [
-            track for track in self.tracks if track in pairs or _is_watched(track, now_s)
-        ]
+                track.lose()
+        self.tracks = [track for track in self.tracks if _lives(track, track in pairs, now_s)]
         new = [seen for seen in detections if seen.may_be_new and seen not in pairs.values()]
         self.tracks += [
             Track(seen, clothing(seen), now_s) for seen in new[: MAX_PEOPLE_AT_ONCE - len(pairs)]
         ]
         for track in self.tracks:
-            if track.state is TrackState.TENTATIVE and (self._is_first or _is_person(track)):
+            if track.state is TrackState.TENTATIVE and _is_person(track, self._is_first):
                 track.state = TrackState.CONFIRMED
         self._is_first = False
         for a, b in itertools.combinations(self.confirmed, 2):
@@ -82,7 +83,7 @@ class HeadTracker:
         self.tracks, self._is_first = [], True
 
     def _clothing(self, seen: Detection) -> Array | None:
-        if seen.is_carried or not (colors := seen.worn_colors):
+        if seen.carries or not (colors := seen.worn_colors):
             return None
         return outfit(colors[0], colors[-1], self._light.gain)
 
@@ -92,41 +93,47 @@ class HeadTracker:
         clothing: Callable[[Detection], Array | None],
         now_s: float,
     ) -> dict[Track, Detection]:
-        is_cut = self._light.is_cut
-        states = {
-            seen: HeadState(now_s, seen.centre, seen.height, seen.depth_m) for seen in detections
-        }
+        is_cut, by_track = self._light.is_cut, {seen.carries: seen for seen in detections}
+        carried = {track: by_track[track] for track in self.tracks if track in by_track}
+        tracks = [track for track in self.tracks if track not in carried]
+        measured = [seen for seen in detections if not seen.carries]
         places = {
             (track, seen): place_log_odds(
-                track.last, state, max(now_s - track.last.time_s, _CUT_S * is_cut)
+                track.last,
+                HeadState(now_s, seen.centre, seen.height, seen.depth_m),
+                max(now_s - track.last.time_s, _CUT_S * is_cut),
             )
-            for track in self.tracks
-            for seen, state in states.items()
+            for track, seen in itertools.product(tracks, measured)
         }
-        claims = Counter(side for pair, place in places.items() if place > 0 for side in pair)
+        likely = {pair for pair, place in places.items() if place > 0}
+        claims = Counter(side for pair in likely for side in pair)
 
         def log_odds(track: Track, seen: Detection) -> float:
             place, is_lost = places[track, seen], track.state is TrackState.LOST
             if is_lost and not (seen.face or seen.is_sure):
                 return 0.0
             # Clothes are read only where the place leaves a doubt.
-            if not (is_lost or is_cut or (place > 0 and max(claims[track], claims[seen]) > 1)):
+            is_contested = (track, seen) in likely and max(claims[track], claims[seen]) > 1
+            if not (is_lost or is_cut or is_contested):
                 return place
-            looks = appearance_log_odds(track.appearance, Appearance(clothing(seen)))
+            looks = appearance_log_odds(track.usual, Appearance(clothing(seen)))
             if is_lost:
                 return place + looks + RETURN_LOG_ODDS
             return place + (looks if is_cut else max(looks, _COVERED_LOG_ODDS))
 
-        return best_pairs(self.tracks, detections, log_odds)
+        return carried | best_pairs(tracks, measured, log_odds)
 
 
-def _is_watched(track: Track, now_s: float) -> bool:
-    return track.state is TrackState.LOST and now_s - track.last.time_s < _LOST_LIFETIME_S
+def _lives(track: Track, is_seen: bool, now_s: float) -> bool:
+    if track.state is TrackState.TENTATIVE:
+        return is_seen and now_s - track.sure.time_s < _TENTATIVE_LIFETIME_S
+    return now_s - track.last.time_s < _LOST_LIFETIME_S
 
 
-def _is_person(track: Track) -> bool:
+def _is_person(track: Track, is_first_frame: bool) -> bool:
     seen, head = track.detection, track.detection.head
-    if head and head.body and head.score >= _CLEAR_HEAD_SCORE:
+    if head and head.score >= CLEAR_HEAD_SCORE and (head.body or is_first_frame):
         return True
-    is_seen_again = seen.may_be_new or (seen.is_sure and seen.face is not None)
-    return is_seen_again and track.age_s >= _CONFIRM_S
+    if seen.face and seen.face.is_sure:
+        return is_first_frame or (seen.is_sure and track.age_s >= _FACE_CONFIRM_S)
+    return seen.may_be_new and track.age_s >= _HEAD_CONFIRM_S

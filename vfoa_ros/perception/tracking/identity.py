@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from vfoa_ros.perception.tracking.likelihood import Appearance, HeadState
-from vfoa_ros.perception.tracking.track import Track, TrackState
+from vfoa_ros.perception.tracking.track import Track
 
 _MEMORY_S = 30.0
 _SEATED_S = 1.0
@@ -25,7 +25,7 @@ class Identity:
 
     @property
     def is_present(self) -> bool:
-        return self.track is not None and self.track.state is TrackState.CONFIRMED
+        return self.track is not None and self.track.is_person
 
     def learn(self, track: Track, is_trusted: bool) -> None:
         """Follow the track, and if it is trusted, average its clothes into the memory."""

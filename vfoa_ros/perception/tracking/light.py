@@ -8,11 +8,14 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.pixels import Image
 
 _SAMPLES_PER_SIDE = 12
+_CELLS = (np.arange(_SAMPLES_PER_SIDE) + 0.5) / _SAMPLES_PER_SIDE
 # Keeps the noise of dark pixels out of the ratios.
 _OFFSET = 4.0
 _DARK_LEVEL = 15.0
 # Two pictures show one view if half of their log ratios lie this near to the median.
 _SAME_VIEW_SPREAD = 0.12
+# A mean change below this is not worth measuring.
+_STILL = 0.05
 
 
 class RoomLight:
@@ -29,17 +32,17 @@ class RoomLight:
         """An earlier picture of this view, as it would be in the first one's light."""
 
     def update(self, image: Image, now_s: float) -> None:
-        rows, columns = (
-            np.arange(1, 2 * _SAMPLES_PER_SIDE, 2) * side // (2 * _SAMPLES_PER_SIDE)
-            for side in image.shape[:2]
-        )
+        rows, columns = ((_CELLS * side).astype(int) for side in image.shape[:2])
         samples = image[rows[:, None], columns].reshape(-1, 3)
         was_dark, self._was_dark = self._was_dark, samples.sum() < _DARK_LEVEL * samples.size
         self.is_cut = False
         if self._was_dark:
             return
         picture = np.log(samples + _OFFSET)
-        previous, self._previous = self._previous, picture
+        previous = self._previous
+        if previous is not None and np.abs(picture - previous).sum() < _STILL * picture.size:
+            return
+        self._previous = picture
         # Measuring against a reference, and not from frame to frame, keeps the gain from drifting.
         log_gain, is_same_view = _log_gain(picture, self._reference)
         if previous is not None and is_same_view:

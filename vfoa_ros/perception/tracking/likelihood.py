@@ -13,7 +13,7 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.detection.clothing import difference
 
-RETURN_LOG_ODDS = -2.0
+RETURN_LOG_ODDS = -2.5
 """The prior that a head which turns up is someone who was out of sight."""
 
 # A head is near its expected place, within a spread that grows, or else anywhere. In face heights:
@@ -25,7 +25,7 @@ _STOPPED_SHARE = 0.2
 # Standard deviations of a log ratio: for one person, and between any two.
 _HEIGHT_PX_SIGMAS = 0.17, 0.5
 _DEPTH_SIGMAS = 0.06, 0.25
-_HEIGHT_M_SIGMAS = 0.06, 0.12
+_HEIGHT_M_SIGMAS = 0.08, 0.12
 _OUTLIER_SHARE = 0.02
 # One outfit mostly stays within 0.25 of itself; two others are mostly 0.3 to 0.7 apart.
 _EVEN_DIFFERENCE, _LOG_ODDS_PER_DIFFERENCE = 0.3, 20.0

@@ -42,7 +42,7 @@ def return_log_odds(missing: Identity, track: Track, light_lost_s: float) -> flo
         weight = min((track.staying_s - first_s) / (full_s - first_s), 1)
         evidence = max(evidence, looks + weight * seat)
     stayed = min(max(track.staying_s / _STAYING_S, track.age_s / _IN_VIEW_S), 1)
-    return RETURN_LOG_ODDS + _STAYING_LOG_ODDS * stayed + evidence
+    return RETURN_LOG_ODDS + _STAYING_LOG_ODDS * stayed**2 + evidence
 
 
 def undo_mix_ups(

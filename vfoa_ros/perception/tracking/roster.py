@@ -1,6 +1,7 @@
 """Everyone who is or was in the room, and the name that each one goes by."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from vfoa_ros.core.errors import InputError, unknown_choice
 from vfoa_ros.core.geometry import Vector
@@ -45,7 +46,8 @@ class Roster:
     def update(self, tracks: Sequence[Track], now_s: float, up: Vector) -> None:
         """Name the confirmed tracks."""
         self.alerts = []
-        self._give(undo_mix_ups(self.identities, tracks, now_s))
+        if any(track.dressed_s == now_s for track in tracks):
+            self._give(undo_mix_ups(self.identities, tracks, now_s))
         self._reidentify(tracks, now_s)
         self._apply_boxes(tracks, now_s)
         self._assign_roles(tracks, up)
@@ -63,6 +65,13 @@ class Roster:
                 )
         self._forget()
         self._is_first = False
+
+    def introduce(self, tracks: Sequence[Track], at_s: float) -> None:
+        """Remember the people in the boxes of this time as missing, to know them when they come."""
+        roles = {name: spec for name, spec in self.boxes_due.items() if spec.at_s == at_s}
+        for name, track in in_boxes(roles, tracks).items():
+            seat = replace(track.last, time_s=-_SETTLED_S)
+            self.identities.append(Identity(name, seat, None, track.appearance, KNOWN_S, seat))
 
     def swap(self, name_a: str, name_b: str) -> None:
         holders = {identity.name: identity for identity in self.identities}
@@ -129,6 +138,9 @@ class Roster:
                 self._name(track, name)
             elif holder.name != name:
                 self.swap(holder.name, name)
+                self.alerts.append(
+                    f"The box of '{name}' moved that name to another person. Check the time before."
+                )
         for name, spec in due.items():
             if now_s - spec.at_s > _SETTLED_S:
                 self.boxes_due.pop(name, None)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from vfoa_ros.core.geometry import Array
+from vfoa_ros.perception.detection.admission import CLEAR_HEAD_SCORE
 from vfoa_ros.perception.detection.clothing import difference
 from vfoa_ros.perception.detection.head import FACE_PER_HEAD, Detection
 from vfoa_ros.perception.detection.yolox import HeadBox
@@ -14,11 +15,14 @@ from vfoa_ros.perception.positions import metres_per_depth
 from vfoa_ros.perception.tracking.likelihood import Appearance, HeadState
 
 # Time constants.
-_VELOCITY_S, _SIZE_S, _CLOTHING_S = 0.06, 0.12, 0.25
+_VELOCITY_S, _SIZE_S, _CLOTHING_S, _USUAL_S = 0.06, 0.12, 0.25, 2.0
 # Clothes that change by this much at once may be on another person.
 _CLOTHING_JUMP = 0.4
 # Staying means keeping within this many face heights of one spot.
 _STAY_RADIUS_FACES = 0.8
+_BOX_LIFETIME_S = 3.1
+_COVERED_S = 1.0
+_STIR_FACES, _FURNITURE_S = 0.02, 8.0
 _FACE_HEIGHT_SAMPLES = 40
 
 
@@ -38,19 +42,25 @@ class Track:
         self.first = HeadState(now_s, detection.centre, detection.height, detection.depth_m)
         self.last = self.stay = self.sure = self.first
         """Smoothed; where the present stay began; and where a detector last vouched for it."""
-        self.appearance = Appearance()
-        """In the last moments."""
+        self.appearance = self.usual = Appearance()
+        """In the last moments, and over some seconds, which a passer-by does not spoil."""
         self.head: HeadBox | None = None
-        """The head detector's latest box."""
-        self.head_s = self.face_s = -math.inf
-        """When that was, and when a face last showed."""
+        """The head detector's latest box, while that is recent."""
+        self._head_s = self.face_s = -math.inf
+        """When a face last showed."""
         self.ambiguous_s = now_s
         """When it last could have passed from one person to another."""
         self._face_per_head = FACE_PER_HEAD
         self._face_heights_m: deque[float] = deque(maxlen=_FACE_HEIGHT_SAMPLES)
         self.dressed_s = -math.inf
         """When the clothes were last read."""
+        self._lifeless_s, self._measured_at = 0.0, detection.centre
         self.update(detection, clothing, now_s)
+
+    @property
+    def is_person(self) -> bool:
+        """Whether it is in view, and no coat on a chair: a doubtful head that has never stirred."""
+        return self.state is TrackState.CONFIRMED and self._lifeless_s < _FURNITURE_S
 
     @property
     def age_s(self) -> float:
@@ -71,19 +81,30 @@ class Track:
         if math.dist(detection.centre, self.stay.centre) > _STAY_RADIUS_FACES * height:
             self.stay = self.last
         if detection.head:
-            self.head, self.head_s = detection.head, now_s
+            self.head, self._head_s = detection.head, now_s
+        elif now_s - self._head_s > _BOX_LIFETIME_S:
+            self.head = None
         if detection.is_sure:
             self.sure = self.last
         if detection.face:
             self.face_s = now_s
+        self._note_life(detection, elapsed_s)
         if clothing is not None:
             self._note_clothing(clothing, now_s)
-        if detection.face and detection.depth_m and not detection.is_carried:
+        if detection.face and detection.depth_m and not detection.carries:
             size = metres_per_depth(detection.frame, detection.centre, height)
             self._face_heights_m.append(detection.depth_m * size)
             # The median ignores depth that showed a hand or the wall.
             height_m = statistics.median(self._face_heights_m)
             self.appearance = replace(self.appearance, face_height_m=height_m)
+
+    def lose(self) -> None:
+        self.state = TrackState.LOST
+        if not self.detection.face and self.last.time_s - self.face_s < _COVERED_S:
+            # The pixels that were followed since the face vanished may be those of its cover.
+            self.last = HeadState(
+                self.last.time_s, self.sure.centre, self.sure.height, self.sure.depth_m
+            )
 
     def _face_height_px(self, detection: Detection) -> float:
         """Hair makes each head's box its own multiple of the face."""
@@ -93,12 +114,22 @@ class Track:
             return self._face_per_head * detection.head.side
         return detection.height if detection.face else self.last.height
 
-    def _note_clothing(self, seen: Array, now_s: float) -> None:
-        recent, elapsed_s, self.dressed_s = (
-            self.appearance.clothing,
-            now_s - self.dressed_s,
-            now_s,
+    def _note_life(self, seen: Detection, elapsed_s: float) -> None:
+        if seen.carries:
+            self._lifeless_s += elapsed_s
+        else:
+            self._measured_at = seen.centre
+        is_clear = (seen.face and seen.face.is_sure) or (
+            seen.head and seen.head.score >= CLEAR_HEAD_SCORE
         )
+        if is_clear or math.dist(seen.centre, self._measured_at) > _STIR_FACES * seen.height:
+            self._lifeless_s = -math.inf
+
+    def _note_clothing(self, seen: Array, now_s: float) -> None:
+        elapsed_s, self.dressed_s = now_s - self.dressed_s, now_s
+        recent, usual = self.appearance.clothing, self.usual.clothing
+        weight = blend(elapsed_s, min(_USUAL_S, self.age_s + 0.01))
+        self.usual = Appearance(seen if usual is None else usual + weight * (seen - usual))
         if (difference(recent, seen) or 0) > _CLOTHING_JUMP:
             self.ambiguous_s = now_s
         elif recent is not None:

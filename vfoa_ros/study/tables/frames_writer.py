@@ -35,7 +35,7 @@ _FRAMES_AT_ONCE = 10_000
 
 
 def write_frames(analysis: Analysis, path: Path) -> None:
-    write_chunks(_chunks(analysis), path, "{:.12g}".format)
+    write_chunks(_chunks(analysis), path)
 
 
 def frames_table(analysis: Analysis) -> pd.DataFrame:

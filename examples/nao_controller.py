@@ -1,4 +1,4 @@
-"""NAO follows the child's gaze, and calls the child back after 3 s of inattention.
+"""NAO follows the child's gaze, and calls the child back when attention has left the task.
 
 vfoa run --source sim
 python examples/nao_controller.py
@@ -13,7 +13,7 @@ import numpy as np
 import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
 from vfoa_ros.core.geometry import body_from_camera, direction_from, yaw_elevation_deg
 from vfoa_ros.msg import Attention, Mark, Snapshot
@@ -24,7 +24,6 @@ try:
 except ImportError:
     JointAnglesWithSpeed = None
 
-INATTENTION_S = 3.0
 CALL = "Look at me!"
 
 
@@ -34,7 +33,6 @@ class NaoController(Node):
         # The driver does not know where the camera is. 0 is facing the way that the camera faces.
         self.facing = direction_from([self.declare_parameter("facing_deg", 0.0).value, 0.0])
         self.room = None
-        self.last_s = self.away_since_s = -math.inf
         self.looking_at = ""
         self.speech = self.create_publisher(String, "/speech", 10)
         self.marks = self.create_publisher(Mark, "vfoa/marks", 10)
@@ -42,21 +40,18 @@ class NaoController(Node):
             self.joints = self.create_publisher(JointAnglesWithSpeed, "/joint_angles", 10)
         self.create_subscription(Snapshot, "vfoa/room", self.on_room, 10)
         self.create_subscription(Attention, "vfoa/child/attention", self.on_attention, 10)
+        self.create_subscription(Bool, "vfoa/child/off_task", self.on_off_task, 10)
+
+    def on_off_task(self, off_task: Bool) -> None:
+        # It turns true once in a lapse, and never because the child is hidden or results stop.
+        if off_task.data:
+            self.speech.publish(String(data=CALL))
+            self.marks.publish(Mark(kind=Mark.PROMPT, label=CALL, person="child", target="robot"))
 
     def on_room(self, message: Snapshot) -> None:
         self.room = read_snapshot(message, 0)
 
     def on_attention(self, attention: Attention) -> None:
-        now_s = attention.header.stamp.sec + attention.header.stamp.nanosec / 1e9
-        # `unseen` is not inattention: a hidden child may well be looking at the robot.
-        # Nor is the time in which no results came.
-        was_watching, self.last_s = 0 < now_s - self.last_s < 0.5, now_s
-        if attention.fixation != Attention.ELSEWHERE or not was_watching:
-            self.away_since_s = now_s
-        elif now_s - self.away_since_s >= INATTENTION_S:
-            self.away_since_s = now_s
-            self.speech.publish(String(data=CALL))
-            self.marks.publish(Mark(kind=Mark.PROMPT, label=CALL, person="child", target="robot"))
         shared = attention.fixation not in ("robot", Attention.ELSEWHERE, Attention.UNSEEN)
         self.look_at(attention.fixation if shared else "child")
 

@@ -14,6 +14,15 @@ def test_the_demo_is_a_simulated_recording_folder_with_a_report(vfoa, tmp_path, 
     assert evaluate_result(folder, [folder / "labels.csv"])["kappa"] > 0.8
 
 
+def test_without_ros_the_live_part_is_left_out(vfoa, tmp_path, monkeypatch):
+    monkeypatch.setattr("vfoa_ros.graph.installation.find_spec", lambda name: None)
+    monkeypatch.setattr("vfoa_ros.cli.commands.demo._SECONDS", 20)
+    result = vfoa("demo", "--live", 5, "--out", tmp_path)
+    assert result.returncode == 0
+    assert "only the offline tools" in result.stdout
+    assert (tmp_path / "report.html").is_file()
+
+
 def test_the_demo_replaces_no_real_data(vfoa, tmp_path):
     labels = tmp_path / "labels.csv"
     labels.write_text("a week of coding")

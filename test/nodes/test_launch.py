@@ -31,6 +31,8 @@ def test_the_graph_starts_restarts_a_node_and_stops(lab, triad, tmp_path):
     assert all(map(is_gone, nodes))
     assert (tmp_path / "report.html").is_file()
     assert "incompatible" not in graph.log
+    assert "[vfoa-1]" in graph.log
+    assert "python" not in graph.log
     assert "Traceback" not in graph.log
 
 
@@ -39,6 +41,22 @@ def test_replay_keeps_the_bags_time_and_ends_with_it(lab, triad):
     graph = lab.start(*LAUNCH, "replay.launch.py", f"bag:={triad / 'bag'}")
     assert seconds(more(live)[0].header.stamp) == pytest.approx(1_700_000_006, abs=6)
     assert graph.wait() == 0
+    assert "ERROR" not in graph.log.partition("has ended")[2]
+
+
+def test_a_namespace_that_an_including_file_pushes_applies(lab, tmp_path):
+    live = lab.listen(msg.AttentionArray, "/room2/vfoa/attention")
+    file = tmp_path / "clinic.launch.xml"
+    file.write_text(
+        '<launch><group><push-ros-namespace namespace="room2"/>'
+        '<include file="$(find-pkg-share vfoa_ros)/launch/therapy.launch.py">'
+        '<arg name="source" value="sim"/></include></group></launch>'
+    )
+    lab.start("ros2", "launch", file)
+    more(live)
+    second = lab.start(*LAUNCH, "therapy.launch.py", "source:=sim", "namespace:=room2")
+    assert second.wait() != 0
+    assert "already running" in second.log
 
 
 def test_replay_without_a_bag_listens_to_a_player(lab):

@@ -32,11 +32,12 @@ def test_no_packet_leaves_by_default_whatever_the_environment_asks(machines, lab
     graph = lab.start(*here.enter, *VFOA, *run, "--record", tmp_path / "live", **asks)
     assert graph.wait() == 0
     assert (tmp_path / "live" / "report.html").is_file()
-    for command in (
-        ["analyze", triad, "--out", tmp_path / "offline"],
-        ["demo", "--out", tmp_path / "demo"],
-    ):
-        assert lab.start(*here.enter, *VFOA, *command, **asks).wait() == 0
+    analyze = ["analyze", triad, "--out", tmp_path / "offline"]
+    assert lab.start(*here.enter, *VFOA, *analyze, **asks).wait() == 0
+    demo = lab.start(*here.enter, *VFOA, "demo", "--live", 1, "--out", tmp_path / "demo", **asks)
+    assert demo.wait() == 0
+    assert demo.log.index("http://127.0.0.1") < demo.log.index("Report: ")
+    assert "/demo/vfoa/child/target: " in demo.log
     assert lab.start(*here.enter, *VFOA, "doctor", "--source", "orbbec", **asks).wait() == 1
     assert here.packets_sent() == 0
 
@@ -66,3 +67,6 @@ def test_capture_feeds_another_machine_on_a_subnet(machines, lab, triad, compres
     subscriber = lab.start(*robot.enter, *SUBSCRIBER, **SUBNET)
     wait_for(lambda: hears_a_fixation(subscriber))
     assert camera.packets_sent() > 100
+    second = lab.start(*robot.enter, *run, *source, "nodes:=capture")
+    assert second.wait() == 2
+    assert "already running" in second.log

@@ -9,7 +9,7 @@ from visualization_msgs.msg import MarkerArray
 
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
-from vfoa_ros.nodes.display.markers import markers_of
+from vfoa_ros.nodes.display.markers import level_markers_of, markers_of
 from vfoa_ros.nodes.display.results_input import ResultsInput
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
@@ -23,15 +23,16 @@ class DisplayNode(StageNode):
         self._input: ResultsInput | None = None
         markers = self.create_publisher(MarkerArray, topics.MARKERS, qos.FRAMES)
         self._outputs: list[tuple[Any, Callable[..., Any]]] = []
+        prefix = f"{self.get_namespace()}/".lstrip("/")
         if HAS_TF:
             from tf2_msgs.msg import TFMessage
 
             from vfoa_ros.nodes.display.human_frames import frames_of
 
-            frames = partial(frames_of, f"{self.get_namespace()}/".lstrip("/"))
+            frames = partial(frames_of, prefix)
             # First, since RViz can place a marker only once it has the frame of that moment.
             self._outputs.append((self.create_publisher(TFMessage, "/tf", qos.FRAMES), frames))
-        self._outputs.append((markers, markers_of))
+        self._outputs.append((markers, markers_of if HAS_TF else partial(level_markers_of, prefix)))
         self._humans = None
         if find_spec("hri_msgs"):
             from vfoa_ros.nodes.display.human_topics import HumanTopics

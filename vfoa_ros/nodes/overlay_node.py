@@ -3,6 +3,7 @@
 from collections import deque
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
 
 from vfoa_ros.core.mounting import Mounting
@@ -27,9 +28,19 @@ class OverlayNode(StageNode):
         self._output = self.create_publisher(Image, topics.OVERLAY, qos.IMAGES)
         self._camera = CameraInput.color_only(self, self._captures.append)
         ResultsInput(self, self._on_frame)
+        self.subscribe(DiagnosticArray, "/diagnostics", self._on_diagnostics)
 
     def tick(self) -> None:
         self._camera.tick()
+
+    def _on_diagnostics(self, message: Any) -> None:
+        """Perception may find that the camera is turned, where the scene does not say."""
+        skeleton = self.get_fully_qualified_name().removesuffix("overlay") + "skeleton"
+        for value in (
+            v for status in message.status if status.name == skeleton for v in status.values
+        ):
+            if value.key == "rotation_deg":
+                self._mounting.rotation_deg = int(value.value)
 
     def _on_frame(self, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> None:
         capture = next((c for c in self._captures if c.color.header.stamp == header.stamp), None)

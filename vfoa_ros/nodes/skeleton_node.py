@@ -41,6 +41,7 @@ class SkeletonNode(StageNode):
         self._worker.check()
         self._camera.tick()
         self.health.counts["dropped_frames"] = self._gate.dropped
+        self.health.values["rotation_deg"] = str(self._stage.rotation_deg)
 
     def each_second(self) -> None:
         with self._stage_lock:

@@ -1,12 +1,15 @@
 """Real images through the whole graph."""
 
+import json
 import time
+from contextlib import closing
 from importlib.util import find_spec
 from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Bool, Header, Int16MultiArray, String
@@ -17,9 +20,11 @@ from support.videos import write_video
 
 from vfoa_ros import msg, srv
 from vfoa_ros.bags.reader import Bag
+from vfoa_ros.core.scene import Scene
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.convert import image_message, time_message
 from vfoa_ros.sources.opening import open_source
+from vfoa_ros.sources.playback import Playback
 from vfoa_ros.sources.presets import PRESETS
 from vfoa_ros.sources.stamps import stamp_ns
 
@@ -35,7 +40,11 @@ def frames(triad):
 
 def test_live_results_equal_causal_analysis(lab, triad, vfoa, tmp_path):
     live = lab.listen(msg.AttentionArray, "/vfoa/attention")
-    lab.run("--source", "azure_kinect", "--scene", triad / "scene.yaml")
+    scene = yaml.safe_load((triad / "scene.yaml").read_text())
+    scene["targets"]["toy"] = {"box": [560, 560, 720, 700]}
+    scene["targets"]["hands"] = {"hands_of": "therapist"}
+    (scene_file := tmp_path / "boxes.yaml").write_text(yaml.safe_dump(scene))
+    lab.run("--source", "azure_kinect", "--scene", scene_file)
     with Bag(triad / "bag") as bag:
         types = {name: topic.type.rpartition("/")[2] for name, topic in bag.topics.items()}
         publishers = {
@@ -50,9 +59,15 @@ def test_live_results_equal_causal_analysis(lab, triad, vfoa, tmp_path):
             publishers[topic].publish(bytes(data))
             wait_for(lambda count=count: len(live) >= count // 3)
 
-    assert vfoa("analyze", triad, "--out", tmp_path, "--causal").returncode == 0
-    offline = pd.read_csv(tmp_path / "frames.csv")
+    assert (
+        vfoa(
+            "analyze", triad, "--scene", scene_file, "--out", tmp_path / "a", "--causal"
+        ).returncode
+        == 0
+    )
+    offline = pd.read_csv(tmp_path / "a/frames.csv")
     people = [person for frame in live for person in frame.people]
+    assert "toy" in people[-1].targets
     for column in ("person", "target", "fixation"):
         assert [getattr(person, column) for person in people] == list(offline[column])
     probabilities = [person.probability for person in people]
@@ -76,6 +91,7 @@ def test_a_played_bag_is_stamped_now_recorded_and_ends_the_graph(lab, triad, tmp
     assert (overlay[0].width, overlay[0].height) == (1280, 720)
     with Bag(tmp_path / "bag") as bag:
         assert set(bag.topics) == {"/vfoa/room", "/vfoa/attention", "/vfoa/fixations"}
+    assert not list(tmp_path.glob("*.mp4"))
     assert "yunet" in (tmp_path / "summary.json").read_text(), "the weights' hashes"
     assert (tmp_path / "report.html").is_file()
 
@@ -232,13 +248,22 @@ def test_a_voice_on_an_audio_topic_reaches_the_room(lab, weights, tmp_path):
     eventually(room, lambda m: np.isnan(named(m.people, "child").speaking))
 
 
-def test_images_are_recorded_only_on_request(lab, weights, tmp_path, vfoa):
-    video = write_video(tmp_path / "empty.mkv", range(0, 4000, 40))
+def test_images_and_a_video_are_recorded_on_request_on_the_results_time_base(
+    lab, weights, tmp_path, vfoa
+):
+    # Each picture's brightness tells its time.
+    pictures = [np.full((64, 96, 3), 2 * index, np.uint8) for index in range(100)]
+    video = write_video(tmp_path / "clock.mkv", range(0, 4000, 40), pictures)
     arguments = ["--record", tmp_path / "out", "record_images:=true", "--single-process"]
-    assert lab.run("--source", video, *arguments).wait() == 0
+    assert lab.run("--source", video, *arguments, "--record-video").wait() == 0
     with Bag(tmp_path / "out/bag") as bag:
         assert bag.topics["/vfoa/camera/color"].messages > 25
         assert "/vfoa/camera/camera_info" in bag.topics
+    start_ns = json.loads((tmp_path / "out/summary.json").read_text())["recording"]["start_ns"]
+    with closing(Playback(open_source(tmp_path / "out/video.mp4"), Scene(), start_ns)) as playback:
+        shown = [(frame.stamp_ns / 1e9, frame.color.mean() / 50) for frame in playback.frames()]
+    assert len(shown) > 12
+    np.testing.assert_allclose(*np.transpose(shown), atol=0.1)
     assert vfoa("analyze", tmp_path / "out", "--out", tmp_path / "new", "--overlay").returncode == 0
     assert (tmp_path / "new/overlay.mp4").is_file()
 

@@ -13,7 +13,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Pose, PoseStamped
 from rcl_interfaces.srv import DescribeParameters
 from sensor_msgs.msg import Image
-from std_msgs.msg import Bool, String
+from std_msgs.msg import Bool, Float32, String
 from support.ros import ROOT, Lab, eventually, more, named, result_of, seconds, wait_for
 from visualization_msgs.msg import MarkerArray
 
@@ -116,6 +116,12 @@ def test_maps_markers_and_calibration_are_published(lab):
     assert 0.9 < values.max() <= 1
     markers = more(lab.listen(MarkerArray, "/vfoa/markers"))[0].markers
     assert {"robot", "screen"} <= {marker.text for marker in markers}
+    if not find_spec("tf2_msgs"):  # RViz then places only what is in its fixed frame, z up.
+        assert (
+            f"Fixed Frame: {markers[0].header.frame_id}" in (ROOT / "config/vfoa.rviz").read_text()
+        )
+        screen = next(marker for marker in markers if marker.text == "screen").pose.position
+        assert (screen.x, screen.y, screen.z) == pytest.approx((0.75, 1.05, 0.205))
     learned = lab.listen(String, "/vfoa/calibration")
     assert "child" in json.loads(more(learned)[0].data)
 
@@ -270,5 +276,7 @@ def test_humans_topics_follow_rep_155(lab):
     eventually(tracked, lambda m: m.ids == ["child", "therapist"])
     anonymous = lab.listen(Bool, "/humans/persons/child/anonymous", qos.LATCHED)
     assert wait_for(lambda: anonymous)[0].data is False
+    # As libhri does: after the id is known, and with no wish for a latched value.
+    eventually(lab.listen(Float32, "/humans/persons/child/location_confidence"), lambda m: m.data)
     expected = {("child", "therapist"), ("child", "")}
     wait_for(lambda: expected <= {(gaze.sender, gaze.receiver) for gaze in gazing})

@@ -3,16 +3,19 @@
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped
+from geometry_msgs.msg import Transform, TransformStamped
 from tf2_msgs.msg import TFMessage
 
-from vfoa_ros.core.geometry import Array, Vector, body_from_camera, cross, unit
+from vfoa_ros.core.geometry import Array, Vector, cross, unit
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph.topics import token
+from vfoa_ros.nodes.display.level_frame import (
+    LEVEL_FRAME,
+    OPTICAL_FROM_ROS,
+    camera_from_level,
+    quaternion_message,
+)
 from vfoa_ros.nodes.runtime.convert import vector_message
-
-# Columns: x out of the face, y to its left, z up, in a frame with x right, y down and z ahead.
-_OPTICAL_FROM_FACE = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
 
 
 def frames_of(prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> Any:
@@ -22,20 +25,20 @@ def frames_of(prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str,
 
     def add(frame: str, position: Vector, rotation: Array) -> None:
         if np.isfinite(rotation).all():
-            pose = Transform(translation=vector_message(position), rotation=_quaternion(rotation))
+            pose = Transform(
+                translation=vector_message(position), rotation=quaternion_message(rotation)
+            )
             transforms.append(
                 TransformStamped(header=header, child_frame_id=prefix + frame, transform=pose)
             )
 
-    # A level frame at the camera, in which RViz shows the room upright.
-    level = body_from_camera([0.0, 0.0, 1.0], snapshot.up).T
-    add("vfoa_room", np.zeros(3), level @ _OPTICAL_FROM_FACE)
+    add(LEVEL_FRAME, np.zeros(3), camera_from_level(snapshot.up))
     for person in snapshot.people:
         head = person.gaze if person.head is None else person.head
         if person.position is None or head is None:
             continue
         identifier = token(person.name)
-        face = _looking_along(head, snapshot.up) @ _OPTICAL_FROM_FACE
+        face = _looking_along(head, snapshot.up) @ OPTICAL_FROM_ROS
         add(f"face_{identifier}", person.position, face)
         add(f"person_{identifier}", person.position, face)
         gaze = head if person.gaze is None else person.gaze
@@ -48,10 +51,3 @@ def frames_of(prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str,
 def _looking_along(ahead: Vector, up: Vector) -> Array:
     right = unit(cross(ahead, up))
     return np.stack([right, cross(ahead, right), ahead], axis=-1)
-
-
-def _quaternion(rotation: Array) -> Any:
-    from scipy.spatial.transform import Rotation  # Large, and unused until someone reads /tf.
-
-    x, y, z, w = Rotation.from_matrix(rotation).as_quat().tolist()
-    return Quaternion(x=x, y=y, z=z, w=w)

@@ -4,11 +4,12 @@ from typing import Any
 
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Vector3
-from std_msgs.msg import ColorRGBA
+from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.records import Snapshot
+from vfoa_ros.nodes.display.level_frame import LEVEL_FRAME, camera_from_level, quaternion_message
 from vfoa_ros.nodes.runtime.convert import point_message
 
 # Okabe and Ito's colours, which stay apart for colour-blind viewers.
@@ -59,3 +60,20 @@ def markers_of(header: Any, snapshot: Snapshot, fixations: dict[str, str]) -> An
             line = add("fixations", Marker.LINE_LIST, _FIXATED, (0.008, 0.0, 0.0))
             line.points = [point_message(eyes), point_message(places[fixation])]
     return MarkerArray(markers=markers)
+
+
+def level_markers_of(
+    prefix: str, header: Any, snapshot: Snapshot, fixations: dict[str, str]
+) -> Any:
+    """In RViz's fixed frame itself, which it can show without any TF."""
+    level_from_camera = camera_from_level(snapshot.up).T
+    turn = quaternion_message(level_from_camera)
+    level = Header(stamp=header.stamp, frame_id=prefix + LEVEL_FRAME)
+    message = markers_of(level, snapshot, fixations)
+    for pose in (marker.pose for marker in message.markers):
+        at = pose.position
+        pose.position, pose.orientation = (
+            point_message(level_from_camera @ (at.x, at.y, at.z)),
+            turn,
+        )
+    return message

@@ -27,6 +27,12 @@ class Estimator(Protocol):
     def learned(self) -> dict[str, Any]:
         """What the estimator found out about each person, ready for JSON."""
 
+    def state(self) -> dict[str, Any]:
+        """What stepping has taught it so far, ready for JSON."""
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on from the `state` of an estimator of the same kind."""
+
 
 class ViewEstimator(ABC):
     """An estimator that treats each person apart. A subclass needs only `filter`."""
@@ -54,6 +60,13 @@ class ViewEstimator(ABC):
 
     def learned(self) -> dict[str, Any]:
         return {}
+
+    def state(self) -> dict[str, Any]:
+        return {"start_ns": self._start_ns}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.reset()
+        self._start_ns = state["start_ns"]
 
     def step(self, snapshot: Snapshot) -> tuple[Focus, ...]:
         if self._start_ns is None:
@@ -83,13 +96,13 @@ class ViewEstimator(ABC):
         count = len(timeline.people[person].frames)
         probabilities = np.full((count, len(names)), np.nan)
         chosen = np.full(count, -1, dtype=np.intp)
-        reviewed = None if causal else self.smooth(timeline, person)
+        smoothed = None if causal else self.smooth(timeline, person)
         start = 0
         for view in views_of_timeline(timeline, person):
             rows = start + np.flatnonzero(view.seen)
             start += len(view)
             if len(rows):
-                found = self.filter(view.rows(view.seen)) if reviewed is None else next(reviewed)
+                found = self.filter(view.rows(view.seen)) if smoothed is None else next(smoothed)
                 columns = np.array([column_of[name] for name in (*view.names, ELSEWHERE)])
                 probabilities[rows] = 0.0
                 probabilities[rows[:, None], columns] = found
@@ -100,12 +113,12 @@ class ViewEstimator(ABC):
 class Memory(Generic[State]):
     """A state for each person. Passers-by get ever new names, so the longest unseen are dropped."""
 
-    def __init__(self, meet: Callable[[str], State]) -> None:
-        self._meet = meet
+    def __init__(self, create: Callable[[str], State]) -> None:
+        self._create = create
         self._states: dict[str, State] = {}
 
     def of(self, person: str) -> State:
-        state = self._states.pop(person) if person in self._states else self._meet(person)
+        state = self._states.pop(person) if person in self._states else self._create(person)
         self._states[person] = state
         if len(self._states) > 2 * MAX_PEOPLE_AT_ONCE:
             del self._states[next(iter(self._states))]

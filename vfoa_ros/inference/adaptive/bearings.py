@@ -1,175 +1,204 @@
-"""Where the gaze points relative to each target, and what else makes a target likely."""
+"""Where the gaze points relative to each target, and how likely each target is beforehand."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from itertools import compress
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector, yaw_elevation_deg
+from vfoa_ros.core.geometry import Array, Vector, angle_deg
 from vfoa_ros.core.timeline import Indices, Mask
+from vfoa_ros.inference.adaptive.priors import PRIORS
 from vfoa_ros.inference.view import View
 
-_ODDS_PER_TARGET, _MOST_ODDS = 1.0, 3.0
-"""Of being on some target, before anything is known: half the time with one, up to 3 in 4."""
-THING_PLACEMENT_M, PERSON_PLACEMENT_M = 0.1, 0.05
-"""Things are measured by hand, and people by the camera that also measures the onlooker."""
-SPEAKER_ODDS = 2.0
-"""How much more a listener looks at someone who speaks."""
-SPEAKING_ODDS = 0.7
-"""People look away more while they speak."""
-HIDDEN_ODDS = 0.4
-"""For a target behind another on the line of gaze. Not zero, as a box is rarely filled."""
-HEAD_TO_GAZE_DEG = 20.0
-"""How far the eyes typically turn from the head's direction."""
-_PERSON_AREA_M2 = 0.15
-"""A face draws the eye like something far larger."""
-_SMALLEST_SIZE_M = 0.1
-_NEAREST_M = 0.2
+_SMALLEST_M = 0.1
+"""Sizes and distances are kept above this, where angles would lose their meaning."""
+_QUADRATURE_POINTS, _QUADRATURE_WEIGHTS = np.sqrt(3) * np.arange(-1, 2), np.array([1, 4, 1]) / 6
+"""Gauss-Hermite, for a standard normal variable."""
 
 
 @dataclass(frozen=True, eq=False)
 class Bearings:
-    """n frames and k targets, packed into two arrays so that rows are cheap to keep.
+    """k targets over n frames, which are the last axis of every array.
 
-    Angles are degrees to the person's right and up, in a map centred on each target.
+    Pairs of angles are degrees to the person's right and up, in a map centred on each target.
     """
 
     names: tuple[str, ...]
-    own: Array
-    """(6, n)."""
-    pairs: Array
-    """(11, n, k); all zero while a target is absent."""
+    time_s: Array
+    error_deg: Array
+    """(n,) the error that perception states; zero where it does not say."""
+    step_deg: Array
+    """(n,) how far the gaze moved since the frame before."""
+    looking: Array
+    """(3, n)."""
+    eyes_x_m: Array
+    """(n,) the head's place along the camera's x axis."""
+    surface_miss_deg: Array
+    """(n,) from the gaze to the person's own hands, or the surface in front of them."""
+    share: Array
+    """(k, n) prior probabilities, zero while a target is absent. The rest goes to `elsewhere`."""
+    gaze: Array
+    """(2, k, n)."""
+    camera: Array
+    """(2, k, n): gaze models shrink their answer toward the camera."""
+    half_size: Array
+    """(2, k, n)."""
+    lap: Array
+    """(2, k, n): another person's hands, or else their lap."""
+    lap_deg: Array
+    """(k, n) the spread of looks at that; zero for a thing."""
+    depth_deg: Array
+    """(k, n): the standard deviation that uncertain distances give the direction."""
+    placement_deg: Array
+    """(k, n): the same for a roughly measured position."""
+    direction_x: Array
+    """(k, n) the part of the unit direction along the camera's x axis."""
+    position: Array
+    """(3, k, n) in metres."""
+    leeway_m: Array
+    """(k, n) how far a target can move before what was learned about it goes stale."""
 
     def __len__(self) -> int:
-        return len(self.own[0])
+        return len(self.time_s)
 
-    def rows(self, rows: slice | Mask | Indices) -> "Bearings":
-        return Bearings(self.names, self.own[:, rows], self.pairs[:, rows])
+    def rows(self, rows: slice | Indices) -> "Bearings":
+        return Bearings(self.names, *(getattr(self, key)[..., rows] for key in _ARRAYS))
 
     @classmethod
-    def joined(cls, parts: Iterable["Bearings"]) -> "Bearings":
-        """Rows one after another, with a column for each target that is present in any."""
-        runs = []
-        for names, group in groupby(parts, key=lambda part: part.names):
-            own, pairs = zip(*((part.own, part.pairs) for part in group), strict=True)
-            runs.append(cls(names, np.concatenate(own, axis=1), np.concatenate(pairs, axis=1)))
-        used = [np.flatnonzero(run.share.any(axis=0)) for run in runs]
-        found = [[run.names[i] for i in kept] for run, kept in zip(runs, used, strict=True)]
-        column_of = {name: i for i, name in enumerate(sorted(set().union(*found)))}
-        joined = np.zeros((len(runs[0].pairs), sum(map(len, runs)), len(column_of)))
-        start = 0
-        for run, kept, present in zip(runs, used, found, strict=True):
-            columns = [column_of[name] for name in present]
-            joined[:, start : start + len(run), columns] = run.pairs[:, :, kept]
-            start += len(run)
-        return cls(tuple(column_of), np.concatenate([run.own for run in runs], axis=1), joined)
+    def joined(cls, parts: Sequence["Bearings"]) -> "Bearings":
+        """Rows one after another, with a column for each target that any part has."""
+        names = tuple(dict.fromkeys(name for part in parts for name in part.names))
+        aligned = [part._columns(names) for part in parts]
+        arrays = (np.concatenate([getattr(part, key) for part in aligned], -1) for key in _ARRAYS)
+        return cls(names, *arrays)
 
-    @property
-    def time_s(self) -> Array:
-        return self.own[0, :]
+    def without_absent(self) -> "Bearings":
+        return self._columns(tuple(compress(self.names, self.share.any(axis=1))))
 
-    @property
-    def error_deg(self) -> Array:
-        """(n,) the error that perception expects; zero where it does not say."""
-        return self.own[1, :]
+    def _columns(self, names: tuple[str, ...]) -> "Bearings":
+        if names == self.names:
+            return self
+        per_frame = (getattr(self, key) for key in _ARRAYS[:_PER_FRAME])
+        per_target = (columns(getattr(self, k), self.names, names) for k in _ARRAYS[_PER_FRAME:])
+        return Bearings(names, *per_frame, *per_target)
 
-    @property
-    def step_deg(self) -> Array:
-        """(n,) how far the gaze moved since the frame before."""
-        return self.own[2, :]
 
-    @property
-    def looking(self) -> Array:
-        """(n, 3)."""
-        return self.own[3:].T
+_ARRAYS = [field.name for field in fields(Bearings)[1:]]
+_PER_FRAME = _ARRAYS.index("share")
 
-    @property
-    def gaze(self) -> Array:
-        """(2, n, k)."""
-        return self.pairs[0:2]
 
-    @property
-    def camera(self) -> Array:
-        """(2, n, k): the direction of the camera, toward which gaze models shrink their answer."""
-        return self.pairs[2:4]
-
-    @property
-    def half_size(self) -> Array:
-        """(2, n, k)."""
-        return self.pairs[4:6]
-
-    @property
-    def placement_deg(self) -> Array:
-        """(n, k): the angle by which a roughly measured position may be off."""
-        return self.pairs[6, :]
-
-    @property
-    def share(self) -> Array:
-        """(n, k): the prior probability of each target. The rest goes to `elsewhere`."""
-        return self.pairs[7, :]
-
-    @property
-    def position(self) -> Array:
-        """(3, n, k) of each target, in metres."""
-        return self.pairs[8:]
+def columns(values: Array, names: tuple[str, ...], wanted: tuple[str, ...]) -> Array:
+    """The targets `wanted` of values (..., k, n), with zeros for those that `names` lacks."""
+    padded = np.concatenate([values, np.zeros((*values.shape[:-2], 1, values.shape[-1]))], -2)
+    return padded[..., [names.index(name) if name in names else -1 for name in wanted], :]
 
 
 def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
     """`looked` is the direction in the frame before the view's first."""
-    lines = np.stack([view.looking, -view.position], axis=1)
-    lines = view.level(np.concatenate([lines, view.directions], axis=1))
-    angles = np.radians(yaw_elevation_deg(lines))
-    gaze, camera = _around(angles[:, 2:], angles[:, :2].swapaxes(0, 1)[:, :, None]).swapaxes(0, 1)
-    half_size = view.half_size_deg.transpose(2, 0, 1)
+    present = view.present.T
+    is_face = np.arange(len(view.names))[:, None] < view.people_count
+    position = np.where(present, view.target_position.T, 1.0)
+    eyes, looking = view.position.T[:, None], view.looking.T
+    below = position - PRIORS.lap_below_m * view.up[:, None, None]
+    lines = np.empty((4, *position.shape))
+    lines[0], lines[1] = looking[:, None], -eyes
+    lines[2] = np.where(np.isnan(view.target_hands.T), below, view.target_hands.T) - eyes
+    lines[3] = position - eyes
+    level = view.level(lines.transpose(0, 2, 3, 1)).transpose(3, 0, 1, 2)
+    gaze, camera, lap = _mapped(level[:, :3], level[:, 3]).swapaxes(0, 1)
 
-    pairs = np.empty((11, *view.present.shape))
-    pairs[0:2], pairs[4:6] = gaze, half_size
-    pairs[2:4] = np.minimum(np.maximum(camera, -90), 90)
-    deg_per_metre = np.degrees(1 / np.maximum(view.distance, _NEAREST_M))
-    pairs[6] = THING_PLACEMENT_M * deg_per_metre
-    pairs[6, :, : view.people_count] *= PERSON_PLACEMENT_M / THING_PLACEMENT_M
-    pairs[7] = _shares(view, (np.abs(gaze) < half_size).all(axis=0), deg_per_metre)
-    pairs[8:] = view.target_position.transpose(2, 0, 1)
+    spread = np.hypot(np.fmax(view.target_distance_spread.T, 0), np.fmax(view.distance_spread, 0))
+    slack_m = spread * _length(position)
+    distance = np.maximum(np.hypot(_length(lines[3]), slack_m), 2 * _SMALLEST_M)
+    depth_deg = np.zeros_like(spread)
+    if spread.any():
+        shift, depth_deg = _along_ray(eyes, position, spread)
+        shift = shift * camera / (_length(camera) + 1e-9)
+        gaze = gaze - shift
+    deg_per_metre = np.degrees(1 / distance)
+    half_size = np.degrees(np.arctan(np.fmax(view.target_size.T, 0) / (2 * distance)))
+    hit = (np.abs(gaze) < half_size).all(axis=0) & present
+    placement_m = np.where(is_face, PRIORS.person_placement_m, PRIORS.thing_placement_m)
 
-    own = np.empty((6, len(view)))
-    own[0], own[3:] = view.time_s, view.looking.T
     before = np.concatenate([view.looking[:1] if looked is None else looked[None], view.looking])
-    own[2] = np.degrees(np.sqrt(((before[1:] - before[:-1]) ** 2).sum(axis=1)))
-    head_error = np.hypot(np.fmax(view.head_error_deg, 0), HEAD_TO_GAZE_DEG)
+    head_error = np.hypot(np.fmax(view.head_error_deg, 0), PRIORS.eyes_in_head_deg)
     error = np.where(np.isnan(view.gaze[:, 0]), head_error, view.gaze_error_deg)
-    own[1] = np.minimum(np.fmax(error, 0), 180)
-    return Bearings(view.names, own, np.where(view.present, pairs, 0.0))
+    return Bearings(
+        names=view.names,
+        time_s=view.time_s,
+        error_deg=np.minimum(np.fmax(error, 0), 180),
+        step_deg=np.degrees(_length(looking - before[:-1].T)),
+        looking=looking,
+        eyes_x_m=view.position[:, 0],
+        surface_miss_deg=_surface_miss_deg(view),
+        share=_shares(view, is_face, hit, distance),
+        gaze=gaze,
+        camera=np.minimum(np.maximum(camera, -90), 90),
+        half_size=half_size,
+        lap=lap,
+        lap_deg=is_face * PRIORS.lap_m * deg_per_metre,
+        depth_deg=depth_deg,
+        placement_deg=placement_m * deg_per_metre,
+        direction_x=lines[3, 0] / distance,
+        position=position,
+        leeway_m=PRIORS.moved_m + slack_m,
+    )
 
 
-def _around(centres: Array, points: Array) -> Array:
-    """Points (yaw, elevation in radians) in azimuthal equidistant maps, as (2, ...) degrees.
+def _length(vectors: Array) -> Array:
+    return np.sqrt((vectors * vectors).sum(axis=0))
+
+
+def _mapped(points: Array, centres: Array) -> Array:
+    """Level vectors (3, ...) in azimuthal equidistant maps, as (2, ...) degrees.
 
     Unlike differences of yaw and elevation, these stay true angles for a target on the floor.
     """
-    turn = points[..., 0] - centres[..., 0]
-    flat, rise = np.cos(points[..., 1]), np.sin(points[..., 1])
-    cosine, sine = np.cos(centres[..., 1]), np.sin(centres[..., 1])
-    right, ahead = flat * np.sin(turn), flat * np.cos(turn)
-    up = rise * cosine - ahead * sine
-    angle = np.degrees(np.arctan2(np.hypot(right, up), rise * sine + ahead * cosine))
-    heading = np.arctan2(up, right)
-    return np.array([angle * np.cos(heading), angle * np.sin(heading)])
+    x, y, z = points
+    yaw = np.arctan2(centres[0], centres[2])
+    drop = np.arctan2(centres[1], np.hypot(centres[0], centres[2]))
+    sine, cosine = np.sin(yaw), np.cos(yaw)
+    right, ahead = x * cosine - z * sine + 1e-12, x * sine + z * cosine
+    sine, cosine = np.sin(drop), np.cos(drop)
+    up, along = ahead * sine - y * cosine, ahead * cosine + y * sine
+    aside = np.hypot(right, up)
+    return np.asarray(np.array([right, up]) * (np.degrees(np.arctan2(aside, along)) / aside))
 
 
-def _shares(view: View, hit: Mask, deg_per_metre: Array) -> Array:
+def _along_ray(eyes: Array, target: Array, spread: Array) -> tuple[Array, Array]:
+    """The mean and standard deviation of a target's turn toward the camera, in degrees.
+
+    As a target slides along the camera's ray, its direction from the eyes follows a great circle
+    through the camera. Only the ratio of the two distances matters.
+    """
+    eyes_m = _length(eyes) + 1e-9
+    ahead = (eyes * target).sum(axis=0) / eyes_m
+    aside = np.sqrt(np.maximum((target * target).sum(axis=0) - ahead**2, 0))
+    scale = np.exp(_QUADRATURE_POINTS[:, None, None] * np.minimum(spread, 3))
+    from_camera = np.degrees(np.arctan2(scale * aside, eyes_m - scale * ahead))
+    turn = from_camera[1] - from_camera
+    mean, square = np.einsum("q,pqkn->pkn", _QUADRATURE_WEIGHTS, np.array([turn, turn**2]))
+    return mean, np.sqrt(np.maximum(square - mean**2, 0))
+
+
+def _surface_miss_deg(view: View) -> Array:
+    down_deg = angle_deg(view.looking, view.up) - 90
+    above = np.maximum(PRIORS.surface_down_deg - down_deg, 0)
+    return np.fmin(above, angle_deg(view.looking, view.hands - view.position))
+
+
+def _shares(view: View, is_face: Mask, hit: Mask, distance: Array) -> Array:
     """Prior probabilities from apparent size, occlusion and speech."""
-    area = np.maximum(view.target_size, _SMALLEST_SIZE_M).prod(axis=-1)
-    area[:, : view.people_count] = _PERSON_AREA_M2
-    salience = np.fmax(area * deg_per_metre**2, 0)
-    first_hit = np.where(hit, view.distance, np.inf).min(axis=1, keepdims=True, initial=np.inf)
-    salience[view.distance > first_hit + _SMALLEST_SIZE_M] *= HIDDEN_ODDS
-    total = salience.sum(axis=1, keepdims=True) + 1e-12
-    odds = (
-        salience
-        / total
-        * np.minimum(view.present.sum(axis=1, keepdims=True) * _ODDS_PER_TARGET, _MOST_ODDS)
-    )
-    speech = np.where(view.target_speaking == 1, SPEAKER_ODDS, 1.0)
-    odds *= np.where(view.speaking[:, None] == 1, SPEAKING_ODDS, speech)
-    return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)))
+    present = view.present.T
+    area = np.fmax(view.target_size.T, _SMALLEST_M).prod(axis=0)
+    with_things = present[view.people_count :].any(axis=0)
+    nearest_m = PRIORS.talking_distance_m * (PRIORS.talking_distance_m / distance) ** with_things
+    felt_m = np.maximum(distance, is_face * nearest_m)
+    salience = (np.where(is_face, PRIORS.face_area_m2, area) / felt_m**2) ** PRIORS.size_exponent
+    first_hit = np.where(hit, distance, np.inf).min(axis=0, initial=np.inf)
+    salience *= np.where(distance > first_hit + _SMALLEST_M, PRIORS.hidden_odds, 1.0) * present
+    on_targets = np.minimum(present.sum(axis=0), PRIORS.most_odds)
+    odds = salience * (on_targets / (salience.sum(axis=0) + 1e-12))
+    odds *= np.where(view.target_speaking.T == 1, PRIORS.speaker_odds, 1.0)
+    return np.asarray(odds / (1 + odds.sum(axis=0)))

@@ -1,172 +1,106 @@
-"""What is known about one person's gaze, and the probabilities that follow from it.
+"""What is known about one person's gaze."""
 
-The gaze is a mixture. Each target has a Student-t component at its apparent direction: the true
-one, plus the person's bias, plus a share of the angle to the camera, plus an offset of its own.
-`elsewhere` is an even floor, plus the spots that this person has looked at and no target explains.
-"""
-
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
-from vfoa_ros.inference.adaptive.bearings import Bearings
+from vfoa_ros.inference.adaptive.bearings import Bearings, columns
 from vfoa_ros.inference.adaptive.noise import GazeNoise
 
-BIAS_DEG = 4.0
-UNDER_ROTATION = 0.15
-"""Prior standard deviations."""
-_FIELD_DEG2 = 20_000.0
-"""The area over which looks `elsewhere` spread: about the half of a sphere in front."""
-_MOVED_M = 0.25
-"""A target that has moved this far has half lost what was learned about it."""
-
 
 @dataclass(frozen=True, eq=False)
-class Apparent:
-    """What was learned about k targets."""
+class TargetCalibration:
+    """What was learned about k targets. Arrays end in (k, 1), and zeros stand for the prior."""
 
     names: tuple[str, ...]
-    table: Array
-    """(12, k): the properties below, in order."""
+    known: Array
+    """One for a target that was there to be learned."""
+    position: Array
+    """(3, k, 1) where it stood then."""
+    apparent: Array
+    """(2, k, 1) its apparent less its measured direction there, in degrees."""
+    offset: Array
+    """(2, k, 1) the part of that which neither bias, under-rotation nor depth explains."""
+    depth: Array
+    """How much nearer to the camera it is than measured, in prior standard deviations."""
+    variance: Array
+    """(2, k, 1) of the apparent direction."""
+    covariance: Array
+    """Between its two angles."""
+    log_widening: Array
+    """(2, k, 1): of the variance of the gaze on the target, over the expected one."""
+    log_prior_scale: Array
+    """Of how much it is looked at, over its prior share."""
 
     @classmethod
-    def unknown(cls, names: tuple[str, ...]) -> "Apparent":
-        table = np.ones((12, len(names)))
-        table[:3], table[3:7] = np.inf, 0.0
-        return cls(names, table)
+    def unknown(cls, names: tuple[str, ...] = ()) -> "TargetCalibration":
+        one, two, three = (np.zeros((*axes, len(names), 1)) for axes in ((), (2,), (3,)))
+        return cls(names, one, three, two, two, one, two, one, two, one)
 
-    def select(self, names: tuple[str, ...]) -> "Apparent":
-        if names == self.names:
-            return self
-        column_of = {name: column for column, name in enumerate(self.names)}
-        table = np.concatenate([self.table, self.unknown(("",)).table], axis=1)
-        return Apparent(names, table[:, [column_of.get(name, -1) for name in names]])
+    def arrays(self) -> dict[str, Array]:
+        return {key.name: getattr(self, key.name) for key in fields(self)[1:]}
 
     def familiarity(self, bearings: Bearings) -> Array:
-        """(n, k): 1 while a target stands where it was learned, and 0 once it is far from there."""
-        metres2 = ((bearings.position - self.position[:, None]) ** 2).sum(axis=0)
-        return np.asarray(1 / (1 + (metres2 / _MOVED_M**2) ** 2))
-
-    @property
-    def position(self) -> Array:
-        return self.table[0:3]
-
-    @property
-    def camera(self) -> Array:
-        """(2, k): the camera's direction in each target's map, in degrees."""
-        return self.table[3:5]
-
-    @property
-    def offset(self) -> Array:
-        """(2, k) degrees."""
-        return self.table[5:7]
-
-    @property
-    def variance(self) -> Array:
-        """(2, k): the doubt that remains about the apparent direction."""
-        return self.table[7:9]
-
-    @property
-    def widening(self) -> Array:
-        """(2, k): the variance of the gaze on the target, over the expected one."""
-        return self.table[9:11]
-
-    @property
-    def appeal(self) -> Array:
-        """(k,): how much it is looked at, over its prior share."""
-        return self.table[11, :]
+        """(k, n): 1 while a target stands where it was learned, and 0 once it is far from there."""
+        metres2 = ((bearings.position - self.position) ** 2).sum(axis=0)
+        return np.asarray(self.known / (1 + (metres2 / (bearings.leeway_m**2 + 1e-9)) ** 2))
 
 
 @dataclass(frozen=True, eq=False)
-class Elsewhere:
-    spots: Array = field(default_factory=lambda: np.empty((0, 3)))
-    """(m, 3) directions."""
+class Spots:
+    """The directions that a person looks in and no target explains."""
+
+    directions: Array = field(default_factory=lambda: np.empty((0, 3)))
     weights: Array = field(default_factory=lambda: np.empty(0))
-    """(m,). What they lack of one is spread evenly."""
+    """(m,) as shares of the prior share of `elsewhere`."""
     width_deg: float = 1.0
-    appeal: float = 1.0
 
     def kernels(self, looking: Array) -> Array:
-        """(n, m) von Mises-Fisher densities per square degree."""
+        """(m, n) von Mises-Fisher densities per square degree."""
         sharpness = np.radians(self.width_deg) ** -2
         peak = 1 / (2 * np.pi * self.width_deg**2 * -np.expm1(-2 * sharpness))
-        return np.asarray(peak * np.exp(np.maximum(sharpness * (looking @ self.spots.T - 1), -50)))
-
-    def density(self, kernels: Array) -> Array:
-        return np.asarray(kernels @ self.weights + self._floor)
-
-    @cached_property
-    def _floor(self) -> float:
-        return float(1 - self.weights.sum()) / _FIELD_DEG2
-
-
-@dataclass(frozen=True, eq=False)
-class Frames:
-    """Bearings, with the terms that stay the same while a calibration is refined."""
-
-    bearings: Bearings
-    scatter_variance: Array
-    offset_variance: Array
-    familiarity: Array
-    kernels: Array
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    probabilities: Array
-    """(n, k + 1)."""
-    miss: Array
-    """(2, n, k) degrees from each target's apparent direction."""
-    distance2: Array
-    """(n, k): the square of that, in standard deviations."""
+        exponent = np.maximum(sharpness * (self.directions @ looking - 1), -50)
+        return np.asarray(peak * np.exp(exponent))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     noise: GazeNoise = field(default_factory=GazeNoise)
-    shared: Array = field(default_factory=lambda: np.zeros((2, 2)))
-    """The bias in degrees, then the under-rotation; each to the right and up."""
-    shared_variance: Array = field(
-        default_factory=lambda: np.array([[BIAS_DEG] * 2, [UNDER_ROTATION] * 2]) ** 2
-    )
-    targets: Apparent = field(default_factory=lambda: Apparent.unknown(()))
-    elsewhere: Elsewhere = field(default_factory=lambda: Elsewhere(appeal=5.0))
-    """Until it has spots, it is made likelier, as looks away crowd near the targets too."""
+    bias: Array = field(default_factory=lambda: np.zeros((2, 1, 1)))
+    """Degrees to the right and up."""
+    under_rotation: Array = field(default_factory=lambda: np.zeros((2, 1, 1)))
+    targets: TargetCalibration = field(default_factory=TargetCalibration.unknown)
+    spots: Spots = field(default_factory=Spots)
+    seat_x_m: float | None = None
+    """The head's usual place along the camera's x axis."""
 
-    @property
-    def tail(self) -> float:
-        """The Student-t's degrees of freedom: rough set-ups have more gross errors."""
-        return 1 / self.noise.between(1 / 12, 1 / 4)
+    def for_names(self, names: tuple[str, ...]) -> "Calibration":
+        old = self.targets
+        if names == old.names:
+            return self
+        arrays = {key: columns(array, old.names, names) for key, array in old.arrays().items()}
+        return replace(self, targets=TargetCalibration(names, **arrays))
 
-    def frames(self, bearings: Bearings) -> Frames:
-        """The bearings must have the columns of `targets`."""
-        return Frames(
-            bearings,
-            self.noise.scatter_variance(bearings),
-            self.noise.offset_variance(bearings),
-            self.targets.familiarity(bearings),
-            self.elsewhere.kernels(bearings.looking),
-        )
+    def state(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        spots, targets = self.spots, self.targets
+        return {
+            "noise": vars(self.noise),
+            "shared": [self.bias.tolist(), self.under_rotation.tolist()],
+            "names": list(targets.names),
+            "targets": {key: array.tolist() for key, array in targets.arrays().items()},
+            "spots": [spots.directions.tolist(), spots.weights.tolist(), spots.width_deg],
+            "seat_x_m": self.seat_x_m,
+        }
 
-    def explain(self, frames: Frames) -> Explanation:
-        bearings, known, targets = frames.bearings, frames.familiarity, self.targets
-        bias, under_rotation = self.shared[:, :, None, None]
-        miss = bearings.gaze - (
-            bias + under_rotation * bearings.camera + known * targets.offset[:, None]
-        )
-        bias_variance, rotation_variance = self.shared_variance[:, :, None, None]
-        unlearned = frames.offset_variance + bias_variance + rotation_variance * bearings.camera**2
-        unlearned += frames.scatter_variance
-        learned = frames.scatter_variance * targets.widening[:, None] + targets.variance[:, None]
-        variance = unlearned + known * (learned - unlearned)
-        distance2 = (miss * miss / variance).sum(axis=0)
-
-        tail = self.tail
-        density = (1 + distance2 / tail) ** (-tail / 2 - 1) / np.sqrt(variance[0] * variance[1])
-        joint = np.empty((len(bearings), len(bearings.names) + 1))
-        joint[:, :-1] = bearings.share * (1 + known * (targets.appeal - 1)) * density / (2 * np.pi)
-        away = (1 - bearings.share.sum(axis=1)) * self.elsewhere.appeal
-        joint[:, -1] = away * self.elsewhere.density(frames.kernels)
-        return Explanation(joint / joint.sum(axis=1, keepdims=True), miss, distance2)
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> "Calibration":
+        names, (directions, weights, width_deg) = tuple(state["names"]), state["spots"]
+        shapes = TargetCalibration.unknown(names).arrays()
+        arrays = {key: np.reshape(state["targets"][key], x.shape) for key, x in shapes.items()}
+        bias, under_rotation = np.array(state["shared"])
+        spots = Spots(np.reshape(directions, (-1, 3)), np.array(weights), width_deg)
+        noise, targets = GazeNoise(**state["noise"]), TargetCalibration(names, **arrays)
+        return cls(noise, bias, under_rotation, targets, spots, state["seat_x_m"])

@@ -71,7 +71,8 @@ class CueReader:
         view, bearings = evidence.view, evidence.bearings
         slots = [slot for slot, name in enumerate(self._targets) if name in view.names]
         columns = [view.names.index(self._targets[slot]) for slot in slots]
-        gaze, camera = bearings.pairs[:4, :, columns].reshape(2, 2, len(view), -1) / _TYPICAL_DEG
+        angles = np.array([bearings.gaze, bearings.camera])[:, :, columns]
+        gaze, camera = angles.swapaxes(2, 3) / _TYPICAL_DEG
         probability, miss = evidence.probabilities[:, columns], np.hypot(*gaze)
         # In the image plane, a wrong distance does not turn the direction to a target.
         line, toward = (

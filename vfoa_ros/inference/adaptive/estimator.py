@@ -11,14 +11,14 @@ from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.adaptive.beliefs import Belief, CausalBeliefs, offline_beliefs
 from vfoa_ros.inference.adaptive.calibration import Calibration
 from vfoa_ros.inference.adaptive.correction import AdaptiveParameters, FittedCorrection
-from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, Review
+from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, EvidenceSmoother
 from vfoa_ros.inference.estimator import Memory, ViewEstimator, seen_views
 from vfoa_ros.inference.view import View
 
 
 @dataclass(frozen=True)
-class _Followed:
-    follower: EvidenceFilter
+class _PersonFilter:
+    evidence: EvidenceFilter
     beliefs: CausalBeliefs
     correction: FittedCorrection | None
 
@@ -29,37 +29,46 @@ class Adaptive(ViewEstimator):
     def __init__(self, parameters: AdaptiveParameters | None = None) -> None:
         super().__init__()
         self.parameters = parameters or AdaptiveParameters()
-        self._followed = Memory(self._meet)
-        self._reviewed: dict[str, Any] = {}
+        self._filters = Memory(self._new_filter)
+        self._smoothed: dict[str, Any] = {}
 
     def reset(self) -> None:
         super().reset()
-        self._followed.clear()
-        self._reviewed = {}
+        self._filters.clear()
+        self._smoothed = {}
 
     def filter(self, view: View) -> Array:
-        person = self._followed.of(view.person)
-        return _corrected(person.beliefs.feed(person.follower.feed(view)), person.correction)
+        person = self._filters.of(view.person)
+        return _corrected(person.beliefs.feed(person.evidence.feed(view)), person.correction)
 
     def smooth(self, timeline: Timeline, person: str) -> Iterator[Array]:
-        review = Review(lambda: seen_views(timeline, person))
+        smoother = EvidenceSmoother(lambda: seen_views(timeline, person))
         correction = self.parameters.correction(person, causal=False)
-        for belief in offline_beliefs(review, correction.targets if correction else None):
+        for belief in offline_beliefs(smoother, correction.targets if correction else None):
             probabilities = _corrected(belief, correction)
-            middle = review.calibrations[len(review.calibrations) // 2]
-            self._reviewed[person] = _describe(middle, correction)
+            middle = smoother.calibrations[len(smoother.calibrations) // 2]
+            self._smoothed[person] = _describe(middle, correction)
             yield probabilities
 
     def learned(self) -> dict[str, Any]:
-        return self._reviewed | {
-            name: _describe(person.follower.calibration, person.correction)
-            for name, person in self._followed.items()
+        return self._smoothed | {
+            name: _describe(person.evidence.calibration, person.correction)
+            for name, person in self._filters.items()
         }
 
-    def _meet(self, person: str) -> _Followed:
+    def state(self) -> dict[str, Any]:
+        people = {name: person.evidence.state() for name, person in self._filters.items()}
+        return super().state() | {"people": people}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        for name, own in state["people"].items():
+            self._filters.of(name).evidence.restore(own)
+
+    def _new_filter(self, person: str) -> _PersonFilter:
         correction = self.parameters.correction(person, causal=True)
         beliefs = CausalBeliefs(correction.targets if correction else None)
-        return _Followed(EvidenceFilter(), beliefs, correction)
+        return _PersonFilter(EvidenceFilter(), beliefs, correction)
 
 
 def _corrected(belief: Belief, correction: FittedCorrection | None) -> Array:
@@ -69,18 +78,16 @@ def _corrected(belief: Belief, correction: FittedCorrection | None) -> Array:
 
 
 def _describe(calibration: Calibration, correction: FittedCorrection | None) -> dict[str, Any]:
-    targets, (bias, under_rotation) = calibration.targets, calibration.shared
-    offsets = bias[:, None] + under_rotation[:, None] * targets.camera + targets.offset
+    targets = calibration.targets
+    doubt = np.sqrt(targets.variance.mean(axis=0))[:, 0]
     return {
         "noise_deg": round(calibration.noise.gaze_deg, 1),
         "roughness": round(calibration.noise.roughness, 2),
-        "bias_deg": bias.round(1).tolist(),
-        "gain": (1 - under_rotation).round(2).tolist(),
-        "offsets_deg": dict(zip(targets.names, offsets.T.round(1).tolist(), strict=True)),
-        "offset_doubt_deg": dict(
-            zip(
-                targets.names, np.sqrt(targets.variance.mean(axis=0)).round(1).tolist(), strict=True
-            )
+        "bias_deg": calibration.bias.ravel().round(1).tolist(),
+        "gain": (1 - calibration.under_rotation.ravel()).round(2).tolist(),
+        "offsets_deg": dict(
+            zip(targets.names, targets.apparent.T[0].round(1).tolist(), strict=True)
         ),
+        "offset_doubt_deg": dict(zip(targets.names, doubt.round(1).tolist(), strict=True)),
         "fitted_weight": round(correction.weight, 2) if correction else 0.0,
     }

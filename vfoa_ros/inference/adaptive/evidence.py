@@ -1,10 +1,9 @@
 """Each frame's probabilities before smoothing, from a calibration that keeps up with the person."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice, pairwise
-from zlib import crc32
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +11,15 @@ from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.timeline import Indices
 from vfoa_ros.inference.adaptive.bearings import Bearings, bearings_of
 from vfoa_ros.inference.adaptive.calibration import Calibration
-from vfoa_ros.inference.adaptive.learning import SAMPLE_S, WINDOW_SAMPLES, calibrate, refinements
+from vfoa_ros.inference.adaptive.learning import calibrate
+from vfoa_ros.inference.adaptive.mixture import Mixture
+from vfoa_ros.inference.adaptive.noise import SAMPLE_S
+from vfoa_ros.inference.adaptive.priors import PRIORS
 from vfoa_ros.inference.view import View
 
-_FADE_S_PER_DEG = 0.05
-_LONGEST_FADE_S = 0.5
-_ROUGH_DOUBT = 0.15
-"""The chance, in a rough set-up, that the calibration itself is wrong. It changes no decision."""
-_LIVE_REFIT_SAMPLES, _OFFLINE_REFIT_SAMPLES = 12, 120
-_REFINEMENTS_PER_FRAME = 2
+_WINDOW_SAMPLES = 720
+"""Three minutes of being seen."""
+_LIVE_REFIT_SAMPLES, _OFFLINE_REFIT_SAMPLES = 32, 180
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Evidence:
     weight: Array
     """(n,) how much each frame counts beside its neighbours."""
     fade_s: Array
-    """(n,) how long its say lasts: the noisier the gaze, the longer."""
+    """(n,) the time constant of the average: the noisier the gaze, the longer."""
 
 
 class _Sampler:
@@ -51,71 +50,58 @@ class _Sampler:
 
 
 class EvidenceFilter:
-    """Evidence that uses no later frame.
-
-    A refit starts at one sample and takes effect at the next. Live, its work is spread over the
-    frames between the two, so that no frame is late; the result is the same.
-    """
+    """Evidence that uses no later frame."""
 
     def __init__(self) -> None:
-        self.calibration = Calibration()
-        self._window: deque[Bearings] = deque(maxlen=WINDOW_SAMPLES)
+        self.calibration = self._shown = Calibration()
+        self._window: list[Bearings] = []
         self._sampler = _Sampler()
         self._samples = 0
-        self._until_refit = 2
-        self._refit: Iterator[Calibration] | None = None
-        self._refined = self.calibration
-        self._shown = self.calibration, self.calibration
+        self._next_refit = 2
 
     def feed(self, view: View) -> Evidence:
         bearings, picked = self._sampler.feed(view)
-        stretches = [(0, self._selected(view.names))]
-        for row in picked.tolist():
-            if self._refit is not None:
-                self._refine(None)
-                self.calibration, self._refit = self._refined, None
-                stretches.append((row, self._selected(view.names)))
-            self._window.append(bearings.rows(np.array([row])))
-            self._samples += 1
-            self._until_refit -= 1
-            if self._until_refit == 0:
-                # Each name has its own turn, so that people are not all refitted in one frame.
-                turn = (self._samples + crc32(view.person.encode())) % _LIVE_REFIT_SAMPLES
-                self._until_refit = min(self._samples // 6 + 1, _LIVE_REFIT_SAMPLES - turn)
-                self._refit = refinements(list(self._window), len(self._window) - 1)
-        self._refine(_REFINEMENTS_PER_FRAME)
+        if self._shown.targets.names != view.names:
+            self._shown = self.calibration.for_names(view.names)
+        stretches = [(0, self._shown)]
+        while len(picked):
+            due = self._next_refit - self._samples
+            taken, picked = picked[:due], picked[due:]
+            self._window.append(bearings.rows(taken))
+            self._samples += len(taken)
+            if len(taken) == due:
+                self._refit()
+                self._shown = self.calibration.for_names(view.names)
+                stretches.append((int(taken[-1]), self._shown))
         return _evidence(view, bearings, stretches)
 
-    def _refine(self, steps: int | None) -> None:
-        for refined in islice(self._refit or (), steps):
-            self._refined = refined
+    def state(self) -> dict[str, Any]:
+        return {"calibration": self.calibration.state(), "samples": self._next_refit}
 
-    def _selected(self, names: tuple[str, ...]) -> Calibration:
-        """Kept from frame to frame, as the columns rarely change."""
-        if self._shown[0] is not self.calibration or self._shown[1].targets.names != names:
-            self._shown = self.calibration, _for_names(self.calibration, names)
-        return self._shown[1]
+    def restore(self, state: dict[str, Any]) -> None:
+        """The samples are lost, so the calibration holds until there are enough new ones."""
+        self.calibration = self._shown = Calibration.restored(state["calibration"])
+        self._next_refit = self._samples + min(state["samples"], _WINDOW_SAMPLES // 3)
+
+    def _refit(self) -> None:
+        window = Bearings.joined(self._window).rows(slice(-_WINDOW_SAMPLES, None)).without_absent()
+        self.calibration, self._window = calibrate(window, len(window) - 1), [window]
+        self._next_refit += min(self._samples // 4 + 1, _LIVE_REFIT_SAMPLES)
 
 
-class Review:
+class EvidenceSmoother:
     """Evidence from calibrations that each look as far ahead as back."""
 
     def __init__(self, views: Callable[[], Iterable[View]]) -> None:
         self._views = views
-        sampler = _Sampler()
-        samples = [
-            bearings.rows(np.array([row]))
-            for bearings, picked in map(sampler.feed, views())
-            for row in picked
-        ]
+        samples = Bearings.joined([b.rows(picked) for b, picked in map(_Sampler().feed, views())])
         self.calibrations: list[Calibration] = []
-        starts = range(0, len(samples), _OFFLINE_REFIT_SAMPLES)
-        for start in starts:
+        for start in range(0, len(samples), _OFFLINE_REFIT_SAMPLES):
             middle = (start + min(start + _OFFLINE_REFIT_SAMPLES, len(samples))) // 2
-            first = max(min(middle - WINDOW_SAMPLES // 2, len(samples) - WINDOW_SAMPLES), 0)
-            window = samples[first : first + WINDOW_SAMPLES]
+            first = max(min(middle - _WINDOW_SAMPLES // 2, len(samples) - _WINDOW_SAMPLES), 0)
+            window = samples.rows(slice(first, first + _WINDOW_SAMPLES)).without_absent()
             self.calibrations.append(calibrate(window, middle - first))
-        self._starts_s = np.array([samples[start].time_s[0] for start in starts])
+        self._starts_s = samples.time_s[::_OFFLINE_REFIT_SAMPLES]
 
     def __iter__(self) -> Iterator[Evidence]:
         sampler = _Sampler()
@@ -123,14 +109,10 @@ class Review:
             bearings, _ = sampler.feed(view)
             which = np.searchsorted(self._starts_s, bearings.time_s, side="right") - 1
             stretches = [
-                (row, _for_names(self.calibrations[index], bearings.names))
+                (row, self.calibrations[index].for_names(bearings.names))
                 for index, row in zip(*np.unique(which, return_index=True), strict=True)
             ]
             yield _evidence(view, bearings, stretches)
-
-
-def _for_names(calibration: Calibration, names: tuple[str, ...]) -> Calibration:
-    return replace(calibration, targets=calibration.targets.select(names))
 
 
 def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibration]]) -> Evidence:
@@ -141,11 +123,11 @@ def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibra
     for (start, calibration), (end, _) in pairwise([*stretches, (count, stretches[-1][1])]):
         if start < end:
             rows, noise = slice(start, end), calibration.noise
-            part = bearings.rows(rows)
-            found = calibration.explain(calibration.frames(part)).probabilities
-            possible = found > 0
-            even = possible / possible.sum(axis=1, keepdims=True)
-            probabilities[rows] = found + noise.between(0.0, _ROUGH_DOUBT) * (even - found)
+            part = bearings if end - start == count else bearings.rows(rows)
+            found = Mixture(part, calibration).e_step(calibration).targets
+            found += PRIORS.rough_doubt * noise.roughness * (part.share - found)
+            probabilities[rows, :-1] = found.T
+            probabilities[rows, -1] = np.maximum(1 - found.sum(axis=0), 0)
             weight[rows] = 1 / noise.sensor_variance(part)
-            fade_s[rows] = min(_FADE_S_PER_DEG * noise.gaze_deg + 1e-3, _LONGEST_FADE_S)
+            fade_s[rows] = min(PRIORS.fade_s_per_deg * noise.gaze_deg + 1e-3, PRIORS.longest_fade_s)
     return Evidence(view, bearings, probabilities, weight, fade_s)

@@ -1,176 +1,148 @@
 """Finding a calibration from unlabelled samples of the gaze, by expectation-maximisation."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.inference.adaptive.bearings import Bearings
-from vfoa_ros.inference.adaptive.calibration import (
-    BIAS_DEG,
-    UNDER_ROTATION,
-    Apparent,
-    Calibration,
-    Elsewhere,
-    Explanation,
-    Frames,
-)
+from vfoa_ros.inference.adaptive.calibration import Calibration, Spots, TargetCalibration
+from vfoa_ros.inference.adaptive.mixture import Mixture, Responsibilities
 from vfoa_ros.inference.adaptive.noise import measure_noise
+from vfoa_ros.inference.adaptive.priors import PRIORS
 
-SAMPLE_S = 0.25
-WINDOW_SAMPLES = 720
-"""Three minutes of being seen."""
-
-_ROUNDS, _FAIR_ROUNDS = 14, 4
+_ROUNDS = 6
 _SPOTS = 48
 _MOST_PAIRS, _FEWEST_SAMPLES = 4000, 120
-_MOST_LOOKS = 10.0
-"""Errors of gaze persist, so no amount of staring counts as more independent looks than this."""
-_PLAUSIBLE_SD = 3.0
-"""A cluster this far from where a target is expected is as likely to be something else."""
-_FARTHEST_DEG = 40.0
-"""So is a cluster this far from the target itself, however poor the set-up."""
-_PRIOR_SHARE, _PRIOR_S = 0.2, 3.0
-"""The weight of the prior shares: as a part of the window, and in seconds."""
-_RARE_SHARE = 0.07
+"""With many targets the samples are thinned, so that a refit stays short."""
+_LOOK_SIGMA_DEG = 20.0
+"""A target may be looked at in the samples whose gaze is about this near."""
 _TINY = 1e-9
 
 
-def calibrate(window: Sequence[Bearings], now: int) -> Calibration:
-    return deque(refinements(window, now), maxlen=1)[0]
+def calibrate(samples: Bearings, now: int) -> Calibration:
+    """For the room as it stands at the sample `now`.
 
-
-def refinements(window: Sequence[Bearings], now: int) -> Iterator[Calibration]:
-    """Ever better calibrations, for the room as it stands at the sample `window[now]`.
-
-    Each starts from the prior, so an early mistake cannot last.
+    Each call starts from the prior, so an early mistake cannot last.
     """
-    samples = Bearings.joined(window)
     noise = measure_noise(samples)
-    distance = np.where(samples.share > 0, np.abs(np.arange(len(samples)) - now)[:, None], np.inf)
-    position = samples.position[:, distance.argmin(axis=0), np.arange(len(samples.names))]
-    seconds = len(samples) * SAMPLE_S
+    age = np.where(samples.share > 0, np.abs(np.arange(len(samples)) - now), np.inf)
+    position = samples.position[:, np.arange(len(samples.names)), age.argmin(axis=1), None]
     stride = min(samples.share.size // _MOST_PAIRS, len(samples) // _FEWEST_SAMPLES - 1)
     samples = samples.rows(np.arange(0, len(samples), max(stride, 0) + 1))
 
-    spots = samples.looking[:: len(samples) // _SPOTS + 1]
-    weights = np.full(len(spots), 0.5 * (1 - noise.roughness) / len(spots))
-    unknown = Apparent.unknown(samples.names)
+    directions = samples.looking.T[:: len(samples) // _SPOTS + 1]
+    weights = np.full(len(directions), (1 - noise.roughness) / 2 / len(directions))
+    unknown = TargetCalibration.unknown(samples.names)
     calibration = Calibration(
-        noise, targets=unknown, elsewhere=Elsewhere(spots, weights, max(2 * noise.blur_deg, 4.0))
+        noise,
+        targets=replace(unknown, known=unknown.known + 1, position=position),
+        spots=Spots(directions, weights, max(PRIORS.spot_blurs * noise.blur_deg, PRIORS.clean_deg)),
+        seat_x_m=float(np.median(samples.eyes_x_m)),
     )
-    unplaced = calibration.frames(samples)
-    placed = Apparent(samples.names, np.concatenate([position, unknown.table[3:]]))
-    learner = _Learner(
-        replace(unplaced, familiarity=placed.familiarity(samples)), position, seconds
-    )
-    yield calibration
+    mixture = Mixture(samples, calibration)
+    offsets = _OffsetPrior(mixture)
     for done in range(_ROUNDS):
-        explanation = calibration.explain(learner.frames if done else unplaced)
-        calibration = learner.improved(calibration, explanation, done < _FAIR_ROUNDS)
-        yield calibration
+        calibration = _m_step(mixture, offsets, calibration, mixture.e_step(calibration, done > 0))
+    return calibration
 
 
-class _Learner:
-    def __init__(self, frames: Frames, position: Array, seconds: float) -> None:
-        self.frames = frames
-        self._position = position
-        samples = frames.bearings
-        self._looks_per_sample = min(seconds, _MOST_LOOKS) / len(samples)
-        self._prior_weight = _PRIOR_SHARE + _PRIOR_S / seconds
-        self._expected = (samples.share * frames.familiarity).sum(axis=0) + _TINY
-        self._expected_away = len(samples) - samples.share.sum()
-        # Each target as it appears in the frames in which it may be looked at.
-        near = (np.exp(-(samples.gaze**2).sum(axis=0) / 800) + 1e-6) * (samples.share > 0)
-        near *= frames.familiarity
-        near /= near.sum(axis=0) + _TINY**2
-        self._camera = (samples.camera * near).sum(axis=1)
-        self._offset_variance = (frames.offset_variance * near).sum(axis=1) + _TINY
+class _OffsetPrior:
+    """The joint Gaussian of all apparent directions: bias + under-rotation + depth + offset."""
 
-    def improved(self, old: Calibration, explanation: Explanation, fair: bool) -> Calibration:
-        frames, noise, distance2 = self.frames, old.noise, explanation.distance2
-        on_target = explanation.probabilities[:, :-1] * frames.familiarity
-        count = on_target.sum(axis=0)
-        weight = on_target * ((old.tail + 2) / (old.tail + distance2))
-        total = weight.sum(axis=0) + _TINY
+    def __init__(self, mixture: Mixture) -> None:
+        samples = mixture.bearings
+        near = np.exp(-(samples.gaze**2).sum(axis=0) / (2 * _LOOK_SIGMA_DEG**2)) + 1e-6
+        near *= samples.share > 0
+        self.stale = (near * (1 - mixture.familiarity)).max(axis=0, initial=0)
+        """(n,) whether the gaze was near a target that has moved since."""
+        near *= mixture.familiarity
+        self.camera, self.ray = _mean(samples.camera, near), _mean(mixture.ray, near)
+        self.offset_variance = _mean(mixture.offset_variance, near) + _TINY
+        own, size = np.eye(len(samples.names)), self.camera.size
+        turns = PRIORS.under_rotation**2 * self.camera * self.camera.swapaxes(1, 2)
+        same_axis = PRIORS.bias_deg**2 + turns + self.offset_variance * own
+        covariance = np.einsum("akl,ab->akbl", same_axis, np.eye(2))
+        covariance += np.einsum("akx,blx,kl->akbl", self.ray, self.ray, own)
+        self.covariance = covariance.reshape(size, size)
+        area_deg2 = 2 * np.pi * np.sqrt(np.linalg.det(_blocks(self.covariance)))
+        self._log_odds = np.log(PRIORS.adoption_odds * PRIORS.field_deg2 / area_deg2)[:, None]
 
-        # A clean gaze shows separate spots, so seek the nearest peak rather than their mean.
-        peaked = weight * np.exp(-distance2 * noise.between(0.25, 0.0))
-        level = frames.bearings.gaze - old.shared[1, :, None, None] * frames.bearings.camera
-        centre = _mean(level, peaked) + old.shared[1, :, None] * self._camera
-        scatter = (_mean(frames.scatter_variance, weight) + _TINY) * old.targets.widening
-        precision = total * self._looks_per_sample / scatter
+    def plausibility(self, centre: Array, error: Array) -> Array:
+        """(k, 1): that a cluster is its target, given where the other targets appear.
 
-        # A target that is never looked at must not adopt the nearest cluster: judge each one by
-        # where the prior and the other targets say that it should appear.
-        certainty = precision / (1 + precision * self._offset_variance)
-        # A rare cluster may lie near a target by chance, so it has little say about the others.
-        say = count**2 / (count**2 + (_RARE_SHARE * len(weight)) ** 2)
-        judge = _Fit(centre, certainty * say, self._camera, self._offset_variance)
-        surprise = judge.surprise(certainty)
-        surprise = np.maximum(
-            surprise, (centre**2).sum(axis=0) * (_PLAUSIBLE_SD / _FARTHEST_DEG) ** 2
-        )
-        plausible = 1 / (1 + np.exp(np.minimum((surprise - _PLAUSIBLE_SD**2) / 2, 30)))
-        fit = _Fit(centre, certainty * plausible, self._camera, self._offset_variance)
+        Without this, a target that is never looked at would adopt the nearest cluster.
+        """
+        inverse, weights = self.solve(centre, error)
+        weights = weights.swapaxes(0, 1)
+        left_out_distance2 = (weights * np.linalg.solve(_blocks(inverse), weights)).sum(axis=1)
+        return np.asarray(1 / (1 + np.exp(np.minimum(left_out_distance2 / 2 - self._log_odds, 30))))
 
-        prior_count = 1 / noise.between(1 / 30, 1 / 3) / self._looks_per_sample
-        spread = np.einsum("ank,nk->ak", explanation.miss**2 / frames.scatter_variance, weight)
-        widening = np.maximum((spread + prior_count) / (count + prior_count), 0.5)
-        appeal = (count * plausible / self._expected + self._prior_weight) / (
-            1 + self._prior_weight
-        )
-        if fair and len(count):
-            # At first, push the targets toward equal shares, so that two clusters go to two
-            # targets rather than both to the larger one.
-            spare = 0.02 * len(weight)
-            even = old.targets.appeal * (count.mean() + spare) / (count + spare)
-            appeal = np.minimum(even, 10) ** (1 - noise.roughness) * appeal**noise.roughness
-        away = explanation.probabilities[:, -1] + on_target @ (1 - plausible)
-        table = [self._position, self._camera, fit.offset, fit.variance, widening, appeal[None]]
-        targets = Apparent(old.targets.names, np.concatenate(table))
-        return Calibration(
-            noise, fit.shared, fit.shared_variance, targets, self._elsewhere(old, away)
-        )
-
-    def _elsewhere(self, old: Calibration, away: Array) -> Elsewhere:
-        # In a rough set-up, a spot of its own and a target's stray tail look alike.
-        prior = self._prior_weight + 3 * old.noise.roughness**3
-        kernels, elsewhere = self.frames.kernels, old.elsewhere
-        counts = elsewhere.weights * ((away / elsewhere.density(kernels)) @ kernels)
-        weights = (1 - old.noise.roughness) * counts / (away.sum() + prior * self._expected_away)
-        appeal = (away.sum() / self._expected_away + prior) / (1 + prior)
-        return Elsewhere(elsewhere.spots, weights, elsewhere.width_deg, appeal)
+    def solve(self, centre: Array, error: Array) -> tuple[Array, Array]:
+        """The precision matrix of centres (2, k, 1) with these variances, and its product."""
+        inverse = np.linalg.inv(self.covariance + np.diag(error.ravel()))
+        return inverse, (inverse @ centre.ravel()).reshape(centre.shape)
 
 
-class _Fit:
-    """The Gaussian posterior of: centre = bias + under-rotation * camera + offset, on each axis."""
+def _m_step(
+    mixture: Mixture, prior: _OffsetPrior, old: Calibration, found: Responsibilities
+) -> Calibration:
+    looks_per_sample = (old.noise.looks + _TINY) / len(mixture.bearings)
+    prior_samples = PRIORS.prior_looks / looks_per_sample
+    prior_weight = prior_samples / len(mixture.bearings)
+    on_target = found.targets * mixture.familiarity
+    count = _total(on_target)
+    # A Student-t is fitted by weighting outliers down.
+    freedom = PRIORS.degrees_of_freedom
+    weight = on_target * ((freedom + 2) / (freedom + found.distance2))
 
-    def __init__(self, centre: Array, weight: Array, camera: Array, offset_variance: Array) -> None:
-        self._weight = weight
-        terms = np.array([np.ones_like(camera), camera, camera**2, centre, camera * centre])
-        ones, cross, squares, centres, products = (terms * weight).sum(axis=2, keepdims=True)
-        ones, squares = ones + BIAS_DEG**-2, squares + UNDER_ROTATION**-2
-        determinant = ones * squares - cross**2
-        bias = (squares * centres - cross * products) / determinant
-        under_rotation = (ones * products - cross * centres) / determinant
-        self.shared = np.array([bias, under_rotation])[..., 0]
-        self.shared_variance = (np.array([squares, ones]) / determinant)[..., 0]
-        self._residual = centre - bias - under_rotation * camera
-        self._doubt = (squares - 2 * cross * camera + ones * camera**2) / determinant
-        trust = offset_variance * weight
-        self.offset = trust * self._residual
-        self.variance = (1 - trust) * (offset_variance + (1 - trust) * self._doubt)
+    centre = old.targets.apparent + _mean(found.miss, weight)
+    scatter = (_mean(mixture.scatter, weight) + _TINY) * np.exp(old.targets.log_widening)
+    error = scatter / (_total(weight) * looks_per_sample + _TINY)
+    plausible = prior.plausibility(centre, error)
+    inverse, weights = prior.solve(centre, error / plausible)
+    doubt = _blocks(prior.covariance - prior.covariance @ inverse @ prior.covariance)
 
-    def surprise(self, certainty: Array) -> Array:
-        """(k,) squared standard deviations of each centre from a fit that leaves it out."""
-        others = 1 - self._weight * self._doubt
-        scaled = self._residual**2 * certainty / (others * (others + certainty * self._doubt))
-        return np.asarray(scaled.sum(axis=0))
+    spread = _total(found.miss**2 / mixture.scatter * weight)
+    widening = (spread + prior_samples) / (count + prior_samples)
+    most_widening = PRIORS.most_widening ** (1 + old.noise.roughness)
+    drawn = count * plausible + _total(found.rivals * mixture.familiarity)
+    expected = _total(mixture.share * mixture.familiarity) + _TINY
+    targets = replace(
+        old.targets,
+        apparent=(prior.covariance @ weights.ravel()).reshape(centre.shape),
+        offset=prior.offset_variance * weights,
+        depth=(prior.ray * weights).sum(axis=0),
+        variance=np.array([doubt[:, 0, :1], doubt[:, 1, 1:]]),
+        covariance=doubt[:, 0, 1:],
+        log_widening=np.log(np.minimum(widening, most_widening)),
+        log_prior_scale=np.log((drawn / expected + prior_weight) / (1 + prior_weight)),
+    )
+
+    away = 1 - (found.targets + found.rivals - (1 - plausible) * on_target).sum(axis=0)
+    on_spots = old.spots.weights * (
+        mixture.kernels @ (away * (1 - prior.stale) / found.elsewhere_density)
+    )
+    # In a rough set-up, a spot of its own and a target's stray tail look alike.
+    on_spots *= (1 - old.noise.roughness) / (mixture.elsewhere_share.sum() * (1 + prior_weight))
+    return replace(
+        old,
+        bias=PRIORS.bias_deg**2 * weights.sum(axis=1, keepdims=True),
+        under_rotation=PRIORS.under_rotation**2 * (prior.camera * weights).sum(1, keepdims=True),
+        targets=targets,
+        spots=replace(old.spots, weights=on_spots),
+    )
+
+
+def _blocks(matrix: Array) -> Array:
+    """(k, 2, 2): each target's own part of a matrix over both angles of all targets."""
+    count = len(matrix) // 2
+    return np.asarray(np.einsum("akbk->kab", matrix.reshape(2, count, 2, count)))
+
+
+def _total(values: Array) -> Array:
+    return np.asarray(values.sum(axis=-1, keepdims=True))
 
 
 def _mean(values: Array, weight: Array) -> Array:
-    """(2, k) from values (2, n, k) and weights (n, k)."""
-    return np.asarray(np.einsum("ank,nk->ak", values, weight) / (weight.sum(axis=0) + _TINY**2))
+    return _total(values * weight) / (_total(weight) + _TINY**2)

@@ -38,10 +38,9 @@ class LeakySum:
         known = ~np.isnan(values)
         kept = np.exp(-elapsed.reshape(-1, *[1] * (values.ndim - 1)) / fade_s) * known
         sums = np.where(known, values, 0.0).astype(np.float64, copy=False)
-        for row, keep in zip(sums, kept, strict=True):
-            row += keep * total
-            total = row
-        self._time_s, self._names, self._sum = time_s[-1], names, total.copy()
+        sums[0] += kept[0] * total
+        _scan(kept, sums)
+        self._time_s, self._names, self._sum = time_s[-1], names, sums[-1].copy()
         return sums
 
     def _carried(self, names: tuple[str, ...], shape: tuple[int, ...]) -> Array:
@@ -49,6 +48,14 @@ class LeakySum:
             return self._sum
         before = dict(zip(self._names, self._sum, strict=True))
         return np.array([before.get(name, np.zeros(shape[1:])) for name in names])
+
+
+def _scan(kept: Array, sums: Array) -> None:
+    """`sums[i] += kept[i] * sums[i - 1]` for rising i, in whole-array steps: a prefix scan."""
+    if len(sums) > 1:
+        sums[1::2] += kept[1::2] * sums[:-1:2]
+        _scan(kept[1::2] * kept[:-1:2], sums[1::2])
+        sums[2::2] += kept[2::2] * sums[1:-1:2]
 
 
 def both_ways(stretches: Sequence[Stretch]) -> Iterator[tuple[Array, Array]]:

@@ -130,6 +130,18 @@ class Aoi(ViewEstimator):
             if person.histograms
         }
 
+    def state(self) -> dict[str, Any]:
+        histograms = {
+            name: {target: counts.tolist() for target, counts in person.histograms.items()}
+            for name, person in self._people.items()
+        }
+        return super().state() | {"histograms": histograms}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        for name, own in state["histograms"].items():
+            self._people.of(name).histograms.update({key: np.array(x) for key, x in own.items()})
+
     def _votes(self, person: str, azimuths: Azimuths, offsets: Array) -> Array:
         """(n, k + 1): one for the area that is hit. The paper's last median is their majority."""
         widths = self.parameters.widths.get(person, {})

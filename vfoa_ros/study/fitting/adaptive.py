@@ -20,7 +20,7 @@ from vfoa_ros.inference.adaptive.correction import (
     shares,
 )
 from vfoa_ros.inference.adaptive.cues import cue_count
-from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, Review
+from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, EvidenceSmoother
 from vfoa_ros.inference.estimator import seen_views
 from vfoa_ros.study.fitting.examples import Example
 
@@ -76,7 +76,7 @@ class AdaptiveFitter:
         if causal:
             evidence = map(EvidenceFilter().feed, seen_views(timeline, person))
             return map(CausalBeliefs(self.targets).feed, evidence)
-        return offline_beliefs(Review(lambda: seen_views(timeline, person)), self.targets)
+        return offline_beliefs(EvidenceSmoother(lambda: seen_views(timeline, person)), self.targets)
 
     def _network(self, examples: Sequence[Example], causal: bool) -> Network | None:
         parts = []

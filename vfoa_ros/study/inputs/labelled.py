@@ -8,7 +8,8 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.study.annotation.labels import Labels, agreed, read_labels
 from vfoa_ros.study.inputs.folder_files import file_in
-from vfoa_ros.study.inputs.loading import locate, read_input
+from vfoa_ros.study.inputs.loading import read_input
+from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.tables.csv_file import Names
 

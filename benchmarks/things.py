@@ -1,7 +1,7 @@
-"""How well moving things are held, and how well their loss is told: python benchmarks/things.py DATA
+"""Holding moving things, and noticing their loss: python benchmarks/things.py DATA
 
 The boxes are model-labelled. Each thing is followed through its clip. Then the same frames are
-shown with the thing painted out from the middle on, and the time until it is reported lost is taken.
+shown with the thing painted out from the middle on, which must be reported as a loss.
 """
 
 import sys

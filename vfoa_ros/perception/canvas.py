@@ -1,7 +1,7 @@
 """Drawing points of the room on a picture, with labels that never cover each other."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -21,6 +21,13 @@ _MAX_PIXEL = 30_000
 _OFFSETS = sorted(
     product(range(-4, 5), range(-20, 21)), key=lambda n: (2 * abs(n[0]) + abs(n[1]), n[1])
 )
+
+
+class Label(NamedTuple):
+    text: str
+    anchor: Pixel | None
+    """Where the middle of its foot belongs. None leaves it out."""
+    shade: Bgr
 
 
 class LabelBox(NamedTuple):
@@ -65,15 +72,22 @@ class Canvas:
         cv2.polylines(self.image, [corners], True, shade, self._thickness, cv2.LINE_AA)
         return int(left + right) // 2, int(top)
 
-    def label(self, text: str, bottom_centre: Pixel, shade: Bgr) -> None:
-        """Text on a dark box, at the nearest free place in the image, if there is one."""
-        # OpenCV 4 draws only ASCII.
-        letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-        text = "".join(letters).encode("ascii", "replace").decode()
-        margin = self._line_height // 4
-        width = cv2.getTextSize(text, _FONT, self._font_scale, 1)[0][0] + 2 * margin
-        if box := self._free_place(width, bottom_centre):
-            self.labels.append(box)
+    def write(self, labels: Iterable[Label]) -> None:
+        """Each on a dark box at the nearest free place, with a line to where it belongs."""
+        margin, placed = self._line_height // 4, []
+        for text, anchor, shade in labels:
+            # OpenCV 4 draws only ASCII.
+            letters = (
+                c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+            )
+            text = "".join(letters).encode("ascii", "replace").decode()
+            width = cv2.getTextSize(text, _FONT, self._font_scale, 1)[0][0] + 2 * margin
+            if anchor and (box := self._free_place(width, anchor)):
+                self.labels.append(box)
+                placed.append((text, box, shade))
+                nearest = np.clip(anchor, (box.left, box.top), (box.right, box.bottom)).tolist()
+                cv2.line(self.image, anchor, nearest, shade, 1, cv2.LINE_AA)
+        for text, box, shade in placed:
             cv2.rectangle(self.image, (box.left, box.top), (box.right, box.bottom), BACKING, -1)
             origin = (box.left + margin, box.bottom - margin)
             cv2.putText(self.image, text, origin, _FONT, self._font_scale, shade, 1, cv2.LINE_AA)

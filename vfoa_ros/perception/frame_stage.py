@@ -1,8 +1,8 @@
 """The one stage that sees whole pictures: the camera's state, the people and the things."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.mounting import Mounting
@@ -17,11 +17,17 @@ from vfoa_ros.perception.things.stage import ThingsStage
 
 
 class FrameStage:
-    def __init__(self, scene: Scene, settings: PerceptionSettings) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        settings: PerceptionSettings,
+        previews: Mapping[float, Frame] | None = None,
+    ) -> None:
+        """`previews` are the upright frames on which people's boxes were drawn, by their `at_s`."""
+        self._scene, self._settings, self._previews = scene, settings, previews or {}
         self._mounting = Mounting(scene.camera)
         self._orientation = OrientationSearch(scene.camera, settings)
         self._watch, self._depth = CameraWatch(), DepthCheck()
-        self._new_skeleton = partial(SkeletonStage, scene, settings)
         self._skeleton, self._has_met_anyone = self._new_skeleton(), False
         self._things = ThingsStage(scene, settings)
         self._start_ns: int | None = None
@@ -77,6 +83,12 @@ class FrameStage:
         self._skeleton.restore_state(state["people"])
         self._things.restore(state["things"], self._time_s)
         self._has_met_anyone = True
+
+    def _new_skeleton(self) -> SkeletonStage:
+        skeleton = SkeletonStage(self._scene, self._settings)
+        for at_s, frame in self._previews.items():
+            skeleton.introduce(frame, at_s)
+        return skeleton
 
     def _people_in(self, frame: Frame) -> tuple[Frame, Tracks]:
         """Also gives the frame without its depth, if that is not to be trusted."""

@@ -7,7 +7,7 @@ import numpy as np
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.records import UNSEEN, Person, Snapshot
-from vfoa_ros.perception.canvas import Bgr, Canvas, Pixel
+from vfoa_ros.perception.canvas import Bgr, Canvas, Label
 from vfoa_ros.perception.pixels import Image
 
 # From Okabe and Ito's colour-blind-safe palette.
@@ -33,22 +33,24 @@ def draw_overlay(
 def draw_room(canvas: Canvas, snapshot: Snapshot, focus: Mapping[str, str]) -> None:
     """Labels come last, so that no line crosses one."""
     corner = (0, 0)
-    legend = [("gaze", corner, GAZE), ("head", corner, HEAD), ("body", corner, _BODY)]
-    captions: list[tuple[str, Pixel | None, Bgr]] = []
+    legend = [
+        Label("gaze", corner, GAZE),
+        Label("head", corner, HEAD),
+        Label("body", corner, _BODY),
+    ]
+    captions: list[Label] = []
     for person in snapshot.people:
         if person.position is None:
-            legend.append((f"{person.name}: {UNSEEN}", corner, WHITE))
+            legend.append(Label(f"{person.name}: {UNSEEN}", corner, WHITE))
             continue
         _draw_directions(canvas, person, person.position, snapshot.up)
         above = canvas.pixel(person.position + _ABOVE_HEAD_M * snapshot.up)
-        captions.append((caption(person, focus), above, WHITE))
+        captions.append(Label(caption(person, focus), above, WHITE))
     for target in snapshot.targets:
         shade = GAZE if target.name in focus.values() else WHITE
         top = canvas.outline(target.position + _CORNERS * (*target.size, 0), shade)
-        captions.append((target.name, top, shade))
-    for text, pixel, shade in (*legend, *captions):
-        if pixel:
-            canvas.label(text, pixel, shade)
+        captions.append(Label(target.name, top, shade))
+    canvas.write([*legend, *captions])
 
 
 def caption(person: Person, focus: Mapping[str, str]) -> str:

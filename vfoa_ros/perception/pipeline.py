@@ -1,6 +1,6 @@
 """The three perception stages offline, on two cores."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import cv2
@@ -25,6 +25,7 @@ def perceive(
     settings: PerceptionSettings,
     state: str | None = None,
     on_state: Callable[[int, str], None] | None = None,
+    previews: Mapping[float, Frame] | None = None,
 ) -> Iterator[tuple[Frame, Tracks, Snapshot]]:
     """Each frame, upright and with its corrected camera, and what is seen in it.
 
@@ -35,7 +36,7 @@ def perceive(
     Now and then `on_state` gets a frame's stamp, with the `state` from which to go on after it.
     """
     fetch_required(settings, any(target.moves for target in scene.targets.values()))
-    first = FrameStage(scene, settings)
+    first = FrameStage(scene, settings, previews)
     if state is not None:
         first.restore_state(state)
     head_pose, gaze = HeadPoseStage(settings), GazeStage(settings)

@@ -74,10 +74,15 @@ def test_a_patterned_person_who_fills_the_picture_and_sways_is_no_move():
 
 
 def test_another_room_is_flagged_until_the_first_is_back():
-    seeds = [0, *[1] * 5, *[0] * 6]
+    seeds = [*[0] * 6, *[1] * 5, *[0] * 6]
     results = watched(CameraWatch(), [frame(10 * n, seed=seed) for n, seed in enumerate(seeds)])
     assert {camera for camera, _ in results} == {CAMERA}
-    assert (results[1][1], results[5][1], results[-1][1]) == (None, UNMATCHED_ALERT, None)
+    assert (results[6][1], results[10][1], results[-1][1]) == (None, UNMATCHED_ALERT, None)
+
+
+def test_whoever_covers_the_first_picture_is_not_taken_for_the_room():
+    frames = [frame(0, seed=1), frame(20), frame(60), frame(100), frame(120, seen_by=BUMPED)]
+    assert [alert for _, alert in watched(CameraWatch(), frames)] == [*[None] * 4, MOVED_ALERT]
 
 
 def test_a_restart_keeps_the_first_frame_of_reference():

@@ -25,6 +25,10 @@ _ALERT_DEG = 3.0
 _CHECK_PERIOD_S, _SEARCH_PERIOD_S = 0.1, 2.0
 # Someone who walks past the lens is gone again by then.
 _PATIENCE_S = 1.0
+# Until then, the first picture may have shown whoever started the camera, and not the room.
+_SETTLING_S = 2.0
+# Light and furniture change.
+_KEY_AGE_S = 10.0
 
 
 class CameraWatch:
@@ -40,7 +44,8 @@ class CameraWatch:
         self._latest: KeyView | None = None
         self._restored: Landmarks | None = None
         self._probes: Probes | None = None
-        self._checked_s = -math.inf
+        self._checked_s = self._keyed_s = -math.inf
+        self._first_s = math.inf
         self._unmatched_s: float | None = None
         self._to_note: tuple[Thumbnail, Frame] | None = None
         self._needs_key = True
@@ -73,6 +78,8 @@ class CameraWatch:
             view = KeyView(*self._to_note, people)
             if len(view.corners) >= 2 * MIN_INLIERS:
                 self._first, self._latest, self._needs_key = self._first or view, view, False
+                self._keyed_s = self._checked_s
+                self._first_s = min(self._first_s, self._checked_s)
         if self._latest is not None:
             self._probes = Probes(*self._to_note, people)
 
@@ -87,9 +94,10 @@ class CameraWatch:
 
     @property
     def _period_s(self) -> float:
-        if self.alert == UNMATCHED_ALERT or self._latest is None:
+        if self.alert == UNMATCHED_ALERT:
             return _SEARCH_PERIOD_S
-        return _CHECK_PERIOD_S if self._unmatched_s is None else _PATIENCE_S / 2
+        is_steady = self._latest is not None and self._unmatched_s is None
+        return _CHECK_PERIOD_S if is_steady else _PATIENCE_S / 2
 
     def _probes_hold(self, frame: Frame) -> bool:
         return self._probes is not None and self._probes.hold(frame.color)
@@ -109,7 +117,7 @@ class CameraWatch:
         move = None
         if self._latest is not None:
             move = self.move.refitted(lens, *self._latest.followed(picture))
-        self._needs_key |= move is not self.move
+        self._needs_key |= move is not self.move or self._checked_s - self._keyed_s > _KEY_AGE_S
         if move is None and self._probes_hold(frame):
             move = self.move
         if move is None:
@@ -117,6 +125,14 @@ class CameraWatch:
                 return False
             fits = (self.move.refitted(lens, *old.matched(picture)) for old in self._landmarks())
             move = next(filter(None, fits), None)
+        if (
+            move is None
+            and self._restored is None
+            and self._checked_s - self._first_s < _SETTLING_S
+        ):
+            self._first = self._latest = self._probes = self._packed = None
+            self._first_s = math.inf
+            return True
         if move is None:
             self._unmatched_s = self._checked_s if self._unmatched_s is None else self._unmatched_s
             return False

@@ -1,4 +1,4 @@
-"""What hindsight adds to the targets that a scene gives as boxes."""
+"""What hindsight adds to the people and targets that a scene gives as boxes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,6 +24,15 @@ _STEP_S = 0.065
 _CHUNK_BYTES = 200_000_000
 # Beyond this, the camera had moved by the box's time, and earlier pictures do not say by how much.
 _MAX_CAMERA_TURN_DEG = 3.0
+
+
+def previews(scene: Scene, path: Path, options: AnalysisOptions) -> dict[float, Frame]:
+    """The later frames on which people's boxes were drawn, so that names hold from the start."""
+    times_s = sorted({spec.at_s for spec in scene.people.values() if spec.box and spec.at_s})
+    if options.causal or not times_s:
+        return {}
+    with open_pictures(path, scene, options.hfov_deg, options.topics) as playback:
+        return {at_s: playback.frame_at(at_s) for at_s in times_s}
 
 
 def settled(timeline: Timeline, scene: Scene, path: Path, options: AnalysisOptions) -> Timeline:

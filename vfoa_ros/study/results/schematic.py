@@ -8,7 +8,7 @@ import numpy as np
 from vfoa_ros.core.geometry import Array, Vector, body_from_camera
 from vfoa_ros.core.records import UNSEEN, Snapshot
 from vfoa_ros.core.timeline import Timeline
-from vfoa_ros.perception.canvas import Bgr, Canvas, Pixel
+from vfoa_ros.perception.canvas import Bgr, Canvas, Label
 from vfoa_ros.perception.overlay import GAZE, HEAD, WHITE, caption
 from vfoa_ros.perception.pixels import Image
 
@@ -64,14 +64,14 @@ def _fitted(title: str, axes: Array, points: Array) -> _Panel:
 def _drawn(panel: _Panel, snapshot: Snapshot, focus: Mapping[str, str], clock: str) -> Image:
     floor = np.tile(np.array([_FLOOR] * _PANEL_PX[0], np.uint8), (_PANEL_PX[1], 1, 1))
     canvas, corner, foot = Canvas(floor, panel.project), (0, 0), (0, int(_PANEL_PX[1]))
-    labels: list[tuple[str, Pixel | None, Bgr]] = [
-        (f"{clock}  {panel.title}", corner, _GREY),
-        ("gaze", foot, GAZE),
-        ("head", foot, HEAD),
+    labels: list[Label] = [
+        Label(f"{clock}  {panel.title}", corner, _GREY),
+        Label("gaze", foot, GAZE),
+        Label("head", foot, HEAD),
     ]
     for person in snapshot.people:
         if (eyes := person.position) is None:
-            labels.append((f"{person.name}: {UNSEEN}", corner, WHITE))
+            labels.append(Label(f"{person.name}: {UNSEEN}", corner, WHITE))
             continue
         top = canvas.outline(eyes + _HEAD_RADIUS_M * _CIRCLE @ panel.axes, WHITE)
         for direction, length, shade in (
@@ -80,13 +80,11 @@ def _drawn(panel: _Panel, snapshot: Snapshot, focus: Mapping[str, str], clock: s
         ):
             if direction is not None:
                 canvas.arrow(eyes, eyes + length * direction, shade)
-        labels.append((caption(person, focus), top, WHITE))
+        labels.append(Label(caption(person, focus), top, WHITE))
     for target in snapshot.targets:
         shade = GAZE if target.name in focus.values() else _GREY
         # A target has no thickness, so both panels show its face.
         top = canvas.outline(target.position + _SQUARE * target.size @ panel.axes, shade)
-        labels.append((target.name, top, shade))
-    for text, pixel, shade in labels:
-        if pixel:
-            canvas.label(text, pixel, shade)
+        labels.append(Label(target.name, top, shade))
+    canvas.write(labels)
     return canvas.image

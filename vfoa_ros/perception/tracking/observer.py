@@ -123,9 +123,9 @@ class Observer:
         faces += self._faces.look_at(image, [self._window(t, now_s) for t in without], mirror=False)
         measured: dict[FaceBox, Track] = {}
         for track, face in zip(with_face + without, faces, strict=True):
-            is_due = now_s - self._rolled_s.get(track, -math.inf) >= 2 * _MEASURE_PERIOD_S
+            is_due = now_s - self._rolled_s.get(track, -math.inf) >= _URGENT_PERIOD_S
             if track in with_face and (is_due or face is None):
-                self._rolled_s[track], reach = now_s, 1 if face and face.is_sure else 3
+                self._rolled_s[track], reach = now_s, 1 if face and face.is_sure else 2
                 place = face.place if face else self._windows[track]
                 face = self._faces.at_best_roll(image, place, face, reach)
             if face and (face.is_sure or _may_have_weak_face(track, now_s)):

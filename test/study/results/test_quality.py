@@ -39,7 +39,7 @@ def test_a_prompt_outside_the_recording_is_reported(tmp_path):
     folder = write_recording(tmp_path / "week1")
     rows = ["time_s,kind,person,target", "0,prompt,child,robot", "500,prompt,child,robot"]
     (folder / "marks.csv").write_text("\n".join(rows))
-    warning = api.analyze(folder, estimator="cone").summary["warnings"][-1]
+    warning = api.analyze(folder, estimator="cone").summary["warnings"][0]
     assert warning.startswith("1 of 2 prompts lie outside the recording")
 
 

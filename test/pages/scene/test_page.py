@@ -272,4 +272,4 @@ def test_faces_are_named_and_two_looks_place_a_hidden_target(browser, path, tria
     for name, spec in true.people.items():
         assert scene.people[name].near == pytest.approx(spec.near, abs=0.06)
     miss = np.subtract(scene.targets["robot"].position, true.targets["robot"].position)
-    assert max(np.linalg.norm(miss), within_m) < 0.65
+    assert np.linalg.norm(miss) <= within_m < 1

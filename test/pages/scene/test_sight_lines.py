@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.geometry import angle_deg, unit
 from vfoa_ros.core.records import Person, Snapshot
-from vfoa_ros.pages.scene.sight_lines import SightLine, meeting_point, sight_line
+from vfoa_ros.pages.scene.sight_lines import SightLine, meeting_point, scatter_m, sight_line
 
 SPOTS = np.array([[-0.8, 0.0, 2.0], [0.8, -0.2, 2.0]])
 
@@ -26,7 +26,7 @@ def test_exact_looks_meet_at_the_target(target):
 
 
 @pytest.mark.parametrize(("sigma_deg", "spread"), [(2, 0), (7, 0), (3, 0.15)])
-def test_the_stated_range_holds_the_target_nine_times_in_ten(sigma_deg, spread):
+def test_the_scatter_of_noisy_looks_holds_the_target_nine_times_in_ten(sigma_deg, spread):
     rng, target = np.random.default_rng(0), np.array([0, 0.3, 0.5])
     true = np.broadcast_to(unit(target - SPOTS), (150, 2, 3))
     looks = rng.normal(true, np.radians(sigma_deg))
@@ -34,8 +34,8 @@ def test_the_stated_range_holds_the_target_nine_times_in_ten(sigma_deg, spread):
     for directions in looks:
         spots = SPOTS * np.exp(rng.normal(0, spread, (2, 1)))
         with suppress(InputError):
-            point, within_m = meeting_point(lines(directions, error_deg, spots, spread))
-            held.append(np.linalg.norm(point - target) <= within_m)
+            seen = lines(directions, error_deg, spots, spread)
+            held.append(np.linalg.norm(meeting_point(seen)[0] - target) <= scatter_m(seen))
     assert 0.84 < np.mean(held) < 0.96
 
 

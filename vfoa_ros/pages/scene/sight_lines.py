@@ -22,6 +22,9 @@ _USUAL_ERROR_DEG = 8.0
 # The mean length of a round normal error in two dimensions, in standard deviations.
 _MEAN_PER_SIGMA = math.sqrt(math.pi / 2)
 _DRAWS = 2000
+_SHARED_MISS = 0.3
+"""Both looks read too wide or too narrow together, which moves the point along them by up to this
+share of their length. Without it the range held a third of real faces' looks."""
 
 
 class SightLine(BaseModel):
@@ -68,15 +71,25 @@ def meeting_point(lines: Sequence[SightLine]) -> tuple[Vector, float]:
             "Look again from a spot further to the side, a metre or more from the first."
         )
     point = _nearest_point(eyes, directions)
+    lengths = np.linalg.norm(point - eyes, axis=1)
     if (
-        np.linalg.norm(point - eyes, axis=1).min() < _NEAREST_M
+        lengths.min() < _NEAREST_M
         or angle_deg(point - eyes, directions).max() > _WORST_MISS_DEG
         or np.abs(point).max() > MAX_DISTANCE_M
     ):
         raise InputError(
             "The looks do not meet. Look again at the target's middle, with the face in view."
         )
-    # By sampling, since the error is lopsided: lines that open a little meet much further off.
+    return point, scatter_m(lines) + _SHARED_MISS * float(lengths.mean())
+
+
+def scatter_m(lines: Sequence[SightLine]) -> float:
+    """How far the lines' own errors move their meeting point at most, 9 times in 10.
+
+    By sampling, since it is lopsided: lines that open a little meet much further off.
+    """
+    eyes = np.array([line.eyes for line in lines])
+    directions = unit([line.direction for line in lines])
     rng = np.random.default_rng(0)
     sigma = np.radians([[line.error_deg] for line in lines]) / _MEAN_PER_SIGMA
     spread = np.array([[line.distance_spread] for line in lines])
@@ -84,7 +97,8 @@ def meeting_point(lines: Sequence[SightLine]) -> tuple[Vector, float]:
         eyes * np.exp(rng.normal(0, spread, (_DRAWS, *spread.shape))),
         unit(rng.normal(directions, sigma, (_DRAWS, *directions.shape))),
     )
-    return point, float(np.quantile(np.linalg.norm(possible - point, axis=1), 0.9))
+    misses = np.linalg.norm(possible - _nearest_point(eyes, directions), axis=1)
+    return float(np.quantile(misses, 0.9))
 
 
 def _nearest_point(eyes: Array, directions: Array) -> Array:

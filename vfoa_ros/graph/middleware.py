@@ -27,7 +27,7 @@ _WAYS_OUT = (
     *_PROFILE_VARIABLES,
 )
 # A segment is resident in full, so only those that send images get the profile's large one.
-_SMALL_SEGMENT_BYTES = 4 * 2**20
+_SMALL_SEGMENT_BYTES = 2 * 2**20
 _SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
 _SOCKET_BYTES = 4 * 2**20
 

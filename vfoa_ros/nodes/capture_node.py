@@ -151,6 +151,9 @@ class CaptureNode(StageNode):
             position_ns = item.stamp_ns - self._first_ns
             if position_ns < last_ns:
                 continue
+            if self._camera is not None and schedule.skips(position_ns, last_ns):
+                self.health.counts["dropped_frames"] += 1
+                continue
             if self._worker.stopping.wait(schedule.wait_s(position_ns, last_ns, sent_ns)):
                 return
             last_ns, sent_ns = position_ns, schedule.position_ns()

@@ -32,6 +32,7 @@ class InferenceNode(StageNode):
         self._answered = AnsweredEstimator(self._estimator)
         if (saved := self.state.read(_STATE)) is not None:
             state = json.loads(saved)
+            self._estimator.restore(state["estimator"])
             self._answered.restore(state["answers"])
             self.health.counts["answers"] = state["count"]
         self.health.values["estimator"] = self._estimator.name
@@ -82,6 +83,7 @@ class InferenceNode(StageNode):
 
     def _save(self) -> None:
         state = {
+            "estimator": self._estimator.state(),
             "answers": self._answered.state(),
             "count": self.health.counts["answers"],
         }

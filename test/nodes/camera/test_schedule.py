@@ -15,3 +15,10 @@ def test_late_frames_catch_up_at_twice_their_pace_and_the_schedule_never_slips(m
         last_ns, sent_ns = position_ns, schedule.position_ns()
         sent.append(now_ns // MS)
     assert sent == [0, 40, 140, 160, 180, 200, 240, 280, 320, 360]
+
+
+def test_far_behind_only_some_images_are_sent(monkeypatch):
+    monkeypatch.setattr(time, "monotonic_ns", lambda: 2000 * MS)
+    schedule = Schedule(0, 0)
+    assert [schedule.skips(ms * MS, 0) for ms in (0, 40, 160)] == [False, True, False]
+    assert not schedule.skips(1640 * MS, 1600 * MS)

@@ -18,6 +18,11 @@ from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.health import Health
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
 
+try:
+    from rclpy import event_handler as qos_events
+except ImportError:  # Humble.
+    from rclpy import qos_event as qos_events  # type: ignore[no-redef,unused-ignore]
+
 if TYPE_CHECKING:
     from vfoa_ros.core.scene import Scene
 
@@ -96,7 +101,18 @@ class StageNode(Node):
             except ValueError as error:
                 self.reject(topic, error)
 
-        return self.create_subscription(message_type, topic, guarded, profile, **settings)
+        events = qos_events.SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self.create_subscription(
+            message_type, topic, guarded, profile, event_callbacks=events, **settings
+        )
+
+    def create_publisher(self, *arguments: Any, **settings: Any) -> Any:
+        """Without rclpy's handlers for a QoS mismatch, of which the other side warns as well.
+
+        The executor would gather two of them for each topic, again for every message.
+        """
+        events = qos_events.PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, **{"event_callbacks": events, **settings})
 
     def serve(self, service_type: Any, name: str, act: Callable[[Any], None]) -> None:
         """A service whose answer is success, or the message of the error that `act` raises."""

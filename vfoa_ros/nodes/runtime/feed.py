@@ -9,11 +9,6 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
 
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble.
-    from rclpy.qos_event import SubscriptionEventCallbacks  # type: ignore[no-redef,unused-ignore]
-
 SILENT_S = 2.0
 
 
@@ -81,10 +76,8 @@ class Feed:
             profile.reliability = ReliabilityPolicy.BEST_EFFORT
         if offer.is_latched and not is_image:
             profile.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        # A mismatch is no cause for a warning, since `follow` mends it.
-        events = SubscriptionEventCallbacks(use_default_callbacks=False)
         self._subscription = self._node.subscribe(
-            offer.message_type, offer.topic, self._on_message, profile, event_callbacks=events
+            offer.message_type, offer.topic, self._on_message, profile
         )
         self._offer = offer
 

@@ -1,5 +1,6 @@
 """The life of a node's process: start, spin, and end with a status that the supervisor reads."""
 
+import ctypes
 import gc
 import importlib
 import sys
@@ -71,6 +72,8 @@ def _spin(
             nodes.append(node)
     # Scanning the libraries' objects for garbage would stall a frame now and then.
     gc.freeze()
+    # Loading a model takes more memory than running it, and glibc would keep the rest.
+    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
     while goes_on() and not any(node.finished for node in nodes):
         executor.spin_once()
     for node in nodes:

@@ -15,11 +15,12 @@ from setproctitle import setproctitle
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
-from vfoa_ros.graph.description import Graph
+from vfoa_ros.graph.description import PERCEPTION, Graph
 from vfoa_ros.graph.options import parse_options
 from vfoa_ros.graph.shared_memory import free_segments, remove_state_folder
 from vfoa_ros.graph.signals import catch_stop_signals
 from vfoa_ros.graph.state import FINISHED, PARAMETERS, SCENE, STATE_VARIABLE, StateFolder
+from vfoa_ros.models.runtime import check_provider
 from vfoa_ros.nodes.runtime.context import starting_ros
 from vfoa_ros.nodes.runtime.forked import FORK, ForkedNodes
 from vfoa_ros.nodes.runtime.process import BAD_INPUT, node_class
@@ -96,8 +97,11 @@ def _supervise(graph: Graph, state: StateFolder, signals: list[int]) -> int:
     _say(f"Starting {', '.join(graph.processes)}. Ctrl-C stops them.")
     if graph.recording is None:
         _say("Nothing is recorded here. To keep the session, give record:=DIR.")
+    # What is imported before the fork is in memory once, and a restart need not load it.
     for node in graph.nodes:
         node_class(node)
+    if set(PERCEPTION) & set(graph.nodes):
+        check_provider("cpu")  # For its import of onnxruntime.
     # The collector would write to every object, and so give each process a copy of it.
     gc.freeze()
     running: list[ForkedNodes] = []

@@ -22,7 +22,7 @@ from vfoa_ros.perception.tracking.likelihood import (
 )
 from vfoa_ros.perception.tracking.track import Track, TrackState
 
-_LOST_LIFETIME_S = 2.0
+LOST_LIFETIME_S = 2.0
 # A head is a person at once if it has a clear score and a body, or else once it has lasted: a sure
 # face for the first of these times, and any other head for the second. Lamps and toys flicker.
 _FACE_CONFIRM_S, _HEAD_CONFIRM_S = 0.12, 0.7
@@ -73,8 +73,10 @@ class HeadTracker:
     def move(self, moved: Callable[[HeadState], HeadState]) -> None:
         """Follow a change of the camera."""
         for track in self.tracks:
-            states = map(moved, (track.first, track.stay, track.sure, track.last))
-            track.first, track.stay, track.sure, track.last = states
+            track.first, track.stay, track.sure = map(moved, (track.first, track.stay, track.sure))
+            # A camera that moves slowly is noticed late, when the track has followed its pixels.
+            if self._light.is_cut or track.state is TrackState.LOST:
+                track.last = moved(track.last)
 
     def restart(self) -> None:
         """End every track, when nothing links the next frame to the last."""
@@ -127,7 +129,7 @@ class HeadTracker:
 def _lives(track: Track, is_seen: bool, now_s: float) -> bool:
     if track.state is TrackState.TENTATIVE:
         return is_seen and now_s - track.sure.time_s < _TENTATIVE_LIFETIME_S
-    return now_s - track.last.time_s < _LOST_LIFETIME_S
+    return now_s - track.last.time_s < LOST_LIFETIME_S
 
 
 def _is_person(track: Track, is_first_frame: bool) -> bool:

@@ -8,6 +8,7 @@ from vfoa_ros.core.geometry import Vector
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.perception.assignment import best_pairs
+from vfoa_ros.perception.tracking.head_tracker import LOST_LIFETIME_S
 from vfoa_ros.perception.tracking.identity import Identity
 from vfoa_ros.perception.tracking.light import RoomLight
 from vfoa_ros.perception.tracking.likelihood import HeadState, appearance_log_odds
@@ -58,6 +59,8 @@ class Roster:
             is_doubted = now_s - identity.doubted_s < _DOUBT_S
             if identity.track and identity.is_present:
                 identity.learn(identity.track, is_trusted=not is_doubted)
+            elif identity.track and now_s - identity.track.last.time_s > LOST_LIFETIME_S:
+                identity.track = None  # It holds a whole frame.
             if is_doubted:
                 self.alerts.append(
                     f"'{identity.name}' came back, but may be someone else: their clothes did not "

@@ -47,7 +47,7 @@ def test_the_last_minute_and_its_measured_share():
     session.run(15, person_looking("child", "?"), THERAPIST)
     session.run(15)
     assert session.run(30, CHILD, THERAPIST) == []
-    child = session.state["people"][1]
+    child = session.state["people"][0]
     assert (child["target"], child["measured"]) == ("robot", pytest.approx(0.5, abs=0.01))
     assert [look[2] for look in child["looks"]][-2:] == ["unseen", "robot"]
     assert child["looks"][-1][:2] == pytest.approx((-30, 0), abs=0.11)
@@ -69,6 +69,13 @@ def test_an_alarm_waits_out_a_hiccup_and_ends_with_its_cause(people, title):
     assert session.run(1, CHILD, THERAPIST) == []
 
 
+def test_a_role_that_nobody_fills_today_is_loud_only_at_first():
+    session = Session()
+    for seconds, is_urgent in [(6, True), (15, False)]:
+        assert session.run(seconds, CHILD) == ["Nobody has the role of therapist"]
+        assert session.state["alarms"][0].is_urgent == is_urgent
+
+
 def test_a_bump_stays_on_the_page_long_enough_to_be_read():
     session = Session()
     session.run(1, CHILD, THERAPIST, alerts=("The camera moved.",))
@@ -76,7 +83,7 @@ def test_a_bump_stays_on_the_page_long_enough_to_be_read():
     assert session.run(10, CHILD, THERAPIST) == []
 
 
-def test_an_alert_that_lasts_stops_covering_the_picture():
+def test_an_alert_that_lasts_stops_being_loud():
     session = Session()
     session.run(20, CHILD, THERAPIST, alerts=("The bear is lost. Draw it again.",))
     assert session.state["alarms"] == [Alarm("The bear is lost", "Draw it again.", is_urgent=False)]

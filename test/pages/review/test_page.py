@@ -36,12 +36,12 @@ def reviewing(browser, folder, **size):
         PageServer(review) as server,
         open_page(browser, server.link, **size) as page,
     ):
-        expect(page.locator("#question")).to_contain_text("What is child looking at")
+        expect(page.locator("#question")).to_contain_text("what is child looking at")
         yield page
 
 
 def asked_s(page):
-    expect(page.locator("#question")).to_contain_text("What is")
+    expect(page.locator("#question")).to_contain_text("what is")
     return float(page.get_attribute("#question", "data-time"))
 
 
@@ -159,7 +159,7 @@ def test_a_study_starts_where_answers_are_needed_and_says_when_it_has_no_picture
     with reviewing(browser, tmp_path) as page:
         expect(page.locator("#session")).to_have_value("hidden")
         expect(page.locator("#notice")).to_contain_text("There are no pictures")
-        expect(page.locator("#question")).to_contain_text("at 0:")
+        expect(page.locator("#question")).to_contain_text("At 0:")
         press(page, "1")
         page.select_option("#session", "clear")
         expect(page.locator("#advice")).to_contain_text("No answers")

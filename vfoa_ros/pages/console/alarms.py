@@ -68,8 +68,12 @@ def _of_people(
         located_s, measured_s = (own.located_s, own.measured_s) if own else (None, None)
         is_absent = seconds_since(located_s) > _UNSEEN_S
         if is_absent and (unnamed or located_s is None):
-            advice = f"If {unnamed} is {name}, swap them below." if unnamed else ""
-            yield Alarm(f"Nobody has the role of {name}", advice or "Check the camera's view.")
+            advice = (
+                f"If {unnamed} is {name}, swap them." if unnamed else "Check the camera's view."
+            )
+            # A parent who stays away today is no cause for an alarm that lasts all session.
+            is_urgent = bool(unnamed) or name == subject or seconds_since(None) < ALERT_S
+            yield Alarm(f"Nobody has the role of {name}", advice, is_urgent)
         elif name == subject and seconds_since(measured_s) > _UNSEEN_S:
             advice = (
                 "Out of the camera's view." if is_absent else "In view, but turned away or hidden."

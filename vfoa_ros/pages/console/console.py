@@ -123,11 +123,12 @@ class Console:
         children = (name for name in names if name.casefold() == "child")
         subject = self._scene.about or next(children, next(iter(names), None))
         camera_ns = self._graph.camera_now_ns()
+        names.sort(key=lambda name: name != subject)
         recorder = fresh_report(watch, "recorder", now_s)
         is_disk_full = recorder and recorder.is_error and "disk" in recorder.problems
         return {
             "people": [self._person(name, now_s) for name in names],
-            "roles": roles,
+            "roles": [name for name in names if name in roles or name == subject],
             "subject": subject,
             "choices": list(dict.fromkeys([*self._choices, *names])),
             "phases": list(self._scene.phases),

@@ -84,7 +84,7 @@ function showViews({ image, size, half_fov, places, people, rate_hz }) {
       stroke: colour,
       rx: isPerson ? box[2] - box[0] : 4,
     });
-    if (isLookedAt || !image) shape.style.fill = colour + (isLookedAt ? "66" : "22");
+    if (!image || (isLookedAt && !isPerson)) shape.style.fill = colour + (isLookedAt ? "66" : "22");
   }
   for (const { box, tip } of visible.filter((item) => item.tip)) {
     line(marks, middle(box), tip, { class: "gaze", stroke: image ? "#f0e442" : "#1c2733" });

@@ -53,6 +53,7 @@ export function play(request, person, moment) {
   // The last question's picture must never stand beside this one.
   for (const canvas of [$("video"), $("face")]) canvas.getContext("2d").reset();
   $("overlay").replaceChildren();
+  $("no-picture").hidden = true;
   $("tick").hidden = moment === undefined;
   if (request) $("tick").style.left = shareOf(moment);
   setPaused(false);
@@ -124,11 +125,7 @@ function draw({ image, size, heads, things }) {
     if (name === playing.person)
       add(overlay, "circle", { class: "ring", cx: at[0], cy: at[1], r: radius });
   }
-  if (!image)
-    names.push({
-      text: "The video has no picture at this time.",
-      box: around([size[0] / 2, size[1] / 2], 0),
-    });
+  $("no-picture").hidden = Boolean(image);
   label(overlay, names, pixel);
   drawFace(
     image,

@@ -140,8 +140,8 @@ function showQuestion(isLast = false) {
     for (const button of $("choices").children) button.disabled = true;
     return;
   }
-  const when = state.has_pictures ? "when the picture stops" : `at ${clock(question.time_s, 1)}`;
-  $("question").replaceChildren("What is ", bold(question.person), ` looking at ${when}?`);
+  const when = state.has_pictures ? "When the picture stops" : `At ${clock(question.time_s, 1)}`;
+  $("question").replaceChildren(`${when}, what is `, bold(question.person), " looking at?");
   const content = JSON.stringify([question.person, state.choices[question.person]]);
   if ($("choices").dataset.content !== content) {
     $("choices").dataset.content = content;

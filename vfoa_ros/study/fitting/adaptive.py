@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.records import ELSEWHERE
@@ -24,8 +25,9 @@ from vfoa_ros.inference.adaptive.evidence import EvidenceFilter, EvidenceSmoothe
 from vfoa_ros.inference.estimator import seen_views
 from vfoa_ros.study.fitting.examples import Example
 
-_UNITS, _STEPS, _BATCH = 48, 700, 256
-_RATE, _DECAY = 0.005, 0.03
+_UNITS, _STEPS, _DRAWS = 32, 40, 20_000
+_DECAY, _FEW_FRAMES = 0.03, 1000
+"""The weight decay, which doubles at this many frames, so that a few answers do not overfit."""
 _HABIT_NOISE = 0.7
 """A habit is all but constant in a recording. Blurring it stops the network from memorising who."""
 _BALANCE = 0.3
@@ -112,37 +114,39 @@ def _at_rows(example: Example, beliefs: Iterable[Belief]) -> _Frames:
 
 
 def _train(inputs: Array, before: Array, truth: Indices, habits: int) -> Network:
-    """Adam on the cross-entropy, starting from the network that changes nothing."""
+    """L-BFGS on the penalised cross-entropy, starting from the network that changes nothing."""
     rng = np.random.default_rng(0)
     mean, scale = inputs.mean(axis=0), inputs.std(axis=0) + _LEAST_SCALE
     scale[-habits:] = np.maximum(scale[-habits:], _LEAST_HABIT_SCALE)
-    standard, odds = limited((inputs - mean) / scale), log_odds(before)
     chance = np.bincount(truth)[truth] ** -_BALANCE
-    batches = rng.choice(len(truth), (_STEPS, _BATCH), p=chance / chance.sum())
+    rows = rng.choice(len(truth), _DRAWS, p=chance / chance.sum())
+    standard = limited((inputs[rows] - mean) / scale)
+    standard[:, -habits:] += _HABIT_NOISE * rng.standard_normal((_DRAWS, habits))
+    odds, possible = log_odds(before[rows]), before[rows] > 0
+    is_true = truth[rows, None] == np.arange(before.shape[1])
+    decay = _DECAY * (1 + _FEW_FRAMES / len(truth))
+    hidden = rng.standard_normal((len(mean) + 1, _UNITS)) / np.sqrt(len(mean))
 
-    count = inputs.shape[1]
-    hidden = (rng.standard_normal((count + 1, _UNITS)) / np.sqrt(count)).astype(np.float32)
-    output, trust = np.zeros((_UNITS + 1, before.shape[1])), np.ones(1)
-    weights = (hidden, output, trust)
-    moments = [np.zeros((2, *weight.shape), dtype=weight.dtype) for weight in weights]
-    for step, rows in enumerate(batches):
-        x = standard[rows]
-        x[:, -habits:] += _HABIT_NOISE * rng.standard_normal((_BATCH, habits), dtype=np.float32)
-        units = np.maximum(x @ hidden[:-1] + hidden[-1], 0)
-        error = shares(units @ output[:-1] + output[-1] + trust * odds[rows], before[rows] > 0)
-        error[np.arange(_BATCH), truth[rows]] -= 1
-        error /= _BATCH
-        inner = (error @ output[:-1].T * (units > 0)).astype(np.float32)
+    def unpacked(weights: Array) -> tuple[Array, Array, float]:
+        first, second = np.split(weights[:-1].astype(np.float32), [hidden.size])
+        return first.reshape(-1, _UNITS), second.reshape(_UNITS + 1, -1), weights[-1]
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        hidden, output, trust = unpacked(weights)
+        units = np.maximum(standard @ hidden[:-1] + hidden[-1], 0)
+        found = shares(units @ output[:-1] + output[-1] + trust * odds, possible)
+        error = ((found - is_true) / _DRAWS).astype(np.float32)
+        inner = error @ output[:-1].T * (units > 0)
         gradients = (
-            np.vstack([x.T @ inner + _DECAY * hidden[:-1], inner.sum(axis=0)]),
-            np.vstack([units.T @ error + _DECAY * output[:-1], error.sum(axis=0)]),
-            (error * odds[rows]).sum(),
+            *(standard.T @ inner + decay * hidden[:-1], inner.sum(axis=0)),
+            *(units.T @ error + decay * output[:-1], error.sum(axis=0), (error * odds).sum()),
         )
-        for weight, (first, second), gradient in zip(weights, moments, gradients, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            size = np.sqrt(second / (1 - 0.99 ** (step + 1))) + 1e-8
-            weight -= _RATE * (1 - step / _STEPS) * first / size
+        penalty = decay / 2 * ((hidden[:-1] ** 2).sum() + (output[:-1] ** 2).sum())
+        value = penalty - np.log(found[is_true] + 1e-12).mean()
+        return float(value), np.concatenate(gradients, axis=None, dtype=np.float64)
 
-    numbers = {"mean": mean, "scale": scale, "hidden": hidden, "output": output, "trust": trust[0]}
-    return Network(**{key: np.round(x.astype(float), 5).tolist() for key, x in numbers.items()})
+    start = np.r_[hidden.ravel(), np.zeros((_UNITS + 1) * before.shape[1]), 1]
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
+    keys = ("mean", "scale", "hidden", "output", "trust")
+    numbers = zip(keys, (mean, scale, *unpacked(best)), strict=True)
+    return Network(**{key: np.asarray(x, float).round(5).tolist() for key, x in numbers})

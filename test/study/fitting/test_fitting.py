@@ -14,7 +14,7 @@ from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.annotation.labels import Labels, write_labels
 from vfoa_ros.study.fitting.baselines import fit_gaussian
 from vfoa_ros.study.fitting.cross_validation import Fitter, cross_validate, fitter_for, group_folds
-from vfoa_ros.study.fitting.examples import example_of, subjects_of
+from vfoa_ros.study.fitting.examples import example_of, read_examples, subjects_of
 
 # The robot is measured 28 degrees from where it is seen, which only labels can reveal.
 LOOKS = [("robot", (-14, 14)), "screen", "door", ("elsewhere", (85, 40))] * 2
@@ -182,6 +182,38 @@ def test_one_subject_is_fitted_with_a_warning(vfoa, tmp_path):
     assert create_estimator(fitted=tmp_path / "model.json").name == "gaussian"
 
 
+def test_answers_teach_but_are_never_scored(vfoa, tmp_path):
+    for seed in (1, 2):
+        folder = write_recording(tmp_path / "study" / f"c0{seed}_a", seed)
+        (folder / "labels.csv").unlink()
+        truth = scripted(LOOKS)[1]
+        rows = [f"{frame / 30},child,{truth[frame]}," for frame in range(5, len(truth), 10)]
+        rows += ["0,child,unsure,", "14,child,excluded,16"]
+        (folder / "answers.csv").write_text("\n".join(["time_s,person,target,end_s", *rows]))
+    model = tmp_path / "model.json"
+    done = vfoa("fit", tmp_path / "study", "--out", model)
+    assert "0 labelled and 84 answered frames" in done.stdout
+    assert "kappa" not in done.stdout
+    assert "unchecked" in done.stderr
+    assert accuracy(create_estimator(fitted=model), example()) > 0.9
+
+
+def test_a_score_leaves_out_answered_and_excluded_frames(tmp_path):
+    for name in ("ann", "bo"):
+        folder = write_recording(tmp_path / name)
+        answers = "time_s,person,target,end_s\n2,child,door,4\n4,child,excluded,6\n"
+        (folder / "answers.csv").write_text(answers)
+    examples = read_examples([tmp_path], (), print)
+    assert [(len(e.rows), set(e.truth[e.answered])) for e in examples] == [(70, {"door"})] * 2
+
+    def right_unless_answered(model, some, causal):
+        return [np.eye(4)[np.where(e.answered, 0, e.focus)] for e in some]
+
+    fitter, subjects = Fitter(lambda some, out: None, right_unless_answered), ["ann", "bo"]
+    scores = cross_validate(fitter, examples, subjects, group_folds(subjects, 2))
+    assert {score.accuracy for score in scores} == {1}
+
+
 def test_bad_input_loses_nothing(vfoa, tmp_path):
     folder = write_recording(tmp_path / "only")
     labels, model = folder / "labels.csv", tmp_path / "model.json"
@@ -192,5 +224,5 @@ def test_bad_input_loses_nothing(vfoa, tmp_path):
     assert "No frame has both" in vfoa("fit", folder, "--out", model).stderr
     labels.unlink()
     done = vfoa("fit", folder, "--out", model)
-    assert (done.returncode, "has no labels.csv" in done.stderr) == (2, True)
+    assert (done.returncode, "Give each folder a labels.csv" in done.stderr) == (2, True)
     assert not model.exists()

@@ -1,4 +1,4 @@
-"""`vfoa fit`: learn from labelled recordings."""
+"""`vfoa fit`: learn from labels and answers."""
 
 from collections.abc import Sequence
 from math import isnan
@@ -21,7 +21,9 @@ def register(app: typer.Typer) -> None:
 def fit(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="FOLDER...", help="Labelled recording folders, or their parent."),
+        typer.Argument(
+            metavar="FOLDER...", help="Folders with labels or answers, or their parent."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The file to write, for --fitted.")],
     estimator: EstimatorName = None,
@@ -38,7 +40,7 @@ def fit(
         int, typer.Option(min=0, help="Of the cross-validation, which 0 leaves out.")
     ] = 5,
 ) -> None:
-    """Fit an estimator to your labels, and score it on people held out."""
+    """Fit an estimator to your labels and answers, and score it on people held out."""
     from vfoa_ros.inference.registry import checked_estimator_name
     from vfoa_ros.study.fitting import cross_validation as fitting
     from vfoa_ros.study.fitting.examples import read_examples, subjects_of
@@ -49,17 +51,21 @@ def fit(
     examples = read_examples(folders, tuple(labels or ()), warn)
     subjects = subjects_of(examples, subject)
     fitter = fitting.fitter_for(name, examples, subjects, train)
-    held_out = fitting.group_folds(subjects, folds)
+    answered = sum(int(example.answered.sum()) for example in examples)
+    labelled = sum(len(example.rows) for example in examples) - answered
+    held_out = fitting.group_folds(subjects, folds if labelled else 0)
     with progress_bar("Fitting", len(held_out) + 1) as advance:
         fitter.train(examples, out)
         advance()
         scores = fitting.cross_validate(fitter, examples, subjects, held_out, advance)
-    frames = sum(len(example.rows) for example in examples)
-    typer.echo(f"Fitted {name} to {frames:,} labelled frames. Use it with --fitted {out}")
+    typer.echo(
+        f"Fitted {name} to {labelled:,} labelled and {answered:,} answered frames. "
+        f"Use it with --fitted {out}"
+    )
     if scores:
         _print_validation(held_out, scores)
     elif folds:
-        warn("Cross-validation needs two subjects and two folds, so this model is unchecked.")
+        warn("Cross-validation needs labels, two subjects and two folds, so this is unchecked.")
 
 
 def _map_net_training() -> "Train":

@@ -131,6 +131,8 @@ def _score(
     )
     confidence = np.concatenate([predictions[example].max(axis=1) for example in examples])
     owner = np.repeat(subjects, [len(example.rows) for example in examples])
+    labelled = ~np.concatenate([example.answered for example in examples])
+    truth, estimate, confidence, owner = (x[labelled] for x in (truth, estimate, confidence, owner))
     right = truth == estimate
     return Score(
         fitted,
@@ -138,7 +140,7 @@ def _score(
         metrics.accuracy(truth, estimate),
         metrics.kappa(truth, estimate),
         metrics.calibration_error(confidence, right),
-        {name: float(right[owner == name].mean()) for name in sorted(set(subjects))},
+        {name: float(right[owner == name].mean()) for name in sorted(set(owner.tolist()))},
     )
 
 

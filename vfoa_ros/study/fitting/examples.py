@@ -1,7 +1,7 @@
-"""Labelled people to fit to, and who among them is the same subject."""
+"""Labelled or answered people to fit to, and who among them is the same subject."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os.path import commonpath
@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import ELSEWHERE, RESERVED_NAMES
-from vfoa_ros.core.timeline import Indices, Timeline
+from vfoa_ros.core.records import ELSEWHERE, EXCLUDED, RESERVED_NAMES
+from vfoa_ros.core.timeline import Indices, Mask, Timeline
+from vfoa_ros.inference.answers.decisions import decide
 from vfoa_ros.inference.view import View, view_of_rows, views_of_timeline
+from vfoa_ros.study.inputs.discovery import discover
 from vfoa_ros.study.inputs.labelled import Recording, load_recording
 from vfoa_ros.study.tables.csv_file import Names
 
@@ -36,6 +38,8 @@ class Example:
     """Of the person's series: seen, and labelled with something that was there."""
     truth: Names
     """For each of `rows`."""
+    answered: Mask
+    """Where the truth is an answer, which teaches but is never scored."""
 
     @cached_property
     def view(self) -> View:
@@ -58,44 +62,50 @@ def read_examples(
     folders: Sequence[Path], label_files: tuple[str, ...], warn: Callable[[str], None]
 ) -> list[Example]:
     examples: list[Example] = []
-    paths = list(dict.fromkeys(path.resolve() for path in _recording_folders(folders)))
+    # A loose video among the folders has nowhere to keep its labels.
+    scenes = {
+        path.resolve(): scene
+        for path, scene in discover(folders).recordings.items()
+        if path.is_dir() or any(path.resolve() == named.resolve() for named in folders)
+    }
+    paths = list(scenes)
     alike = len({path.name for path in paths}) < len(paths)
     for folder in paths:
-        found = examples_of(load_recording(folder, label_files), warn)
+        found = examples_of(load_recording(folder, label_files, scenes[folder]), warn)
         if alike:
             name = folder.relative_to(commonpath(paths)).as_posix()
             found = [replace(example, recording=name) for example in found]
         if not found:
-            warn(f"{folder}: no frame has both a gaze and a usable label.")
+            warn(f"{folder}: no frame has both a gaze and a usable label or answer.")
         examples += found
     if not examples:
         raise InputError(
-            "No frame has both a gaze and a label. Check that the labels use the recording's "
-            "names, and seconds from its first frame."
+            "No frame has both a gaze and a label or answer. Give each folder a labels.csv, name "
+            "another file with --labels, or answer with `vfoa review`. Labels use the "
+            "recording's names, and seconds from its first frame."
         )
     return examples
 
 
 def examples_of(recording: Recording, warn: Callable[[str], None]) -> list[Example]:
     timeline, labels = recording.timeline, recording.labels
-    if labels is None:
-        raise InputError(
-            f"{recording.folder} has no labels.csv. Add one, name another file with --labels, "
-            "or leave the folder out."
-        )
     known = {*timeline.people, *timeline.targets, *RESERVED_NAMES}
-    for name in sorted({*labels.people, *labels.targets} - known):
+    for name in sorted({*labels.people, *labels.targets} - known) if labels else ():
         warn(f"{recording.folder}: '{name}' is no person or target, so its labels are unused.")
-    examples = [
-        example_of(recording.folder.name, timeline, person, recording.truth(person))
-        for person in labels.people
-        if person in timeline.people
-    ]
+    names, examples = sorted(known), []
+    for person, series in timeline.people.items():
+        answers = [answer for answer in recording.answers if answer.person == person]
+        if answers or (labels and person in labels.people):
+            decided = decide(timeline.time_s[series.frames], names, answers)
+            truth = np.where(decided.excluded, EXCLUDED, recording.truth(person))
+            truth[decided.answered] = np.array(names)[decided.columns[decided.answered]]
+            example = example_of(recording.folder.name, timeline, person, truth)
+            examples.append(replace(example, answered=decided.answered[example.rows]))
     return [example for example in examples if len(example.rows)]
 
 
 def example_of(recording: str, timeline: Timeline, person: str, truth: Names) -> Example:
-    """`truth` has a name for each of the person's rows."""
+    """`truth` has a label for each of the person's rows."""
     usable, start = np.zeros(len(truth), dtype=bool), 0
     for view in views_of_timeline(timeline, person):
         rows = slice(start, start + len(view))
@@ -105,7 +115,7 @@ def example_of(recording: str, timeline: Timeline, person: str, truth: Names) ->
     kept = np.flatnonzero(usable)
     slots = np.floor(timeline.time_s[timeline.people[person].frames[kept]] / _SPACING_S + 1e-3)
     kept = kept[np.unique(slots, return_index=True)[1]]
-    return Example(recording, person, timeline, kept, truth[kept])
+    return Example(recording, person, timeline, kept, truth[kept], np.zeros(len(kept), dtype=bool))
 
 
 def subjects_of(examples: Sequence[Example], pattern: str | None) -> list[str]:
@@ -136,17 +146,3 @@ def _subject(pattern: str, text: str, must_match: bool) -> str:
             f"--subject '{pattern}' finds nothing in '{text}'. It is matched against FOLDER/PERSON."
         )
     return found or text
-
-
-def _recording_folders(folders: Iterable[Path]) -> Iterable[Path]:
-    """A folder that holds recording folders, directly or one level down, stands for them all."""
-    for folder in folders:
-        levels = (sorted(filter(_is_recording, folder.glob(level))) for level in ("*/", "*/*/"))
-        inner = next(filter(None, levels), [])
-        yield from [folder] if _is_recording(folder) or not inner else inner
-
-
-def _is_recording(folder: Path) -> bool:
-    return any(
-        (folder / name).exists() for name in ("frames.csv", "bag", "scene.yaml", "labels.csv")
-    )

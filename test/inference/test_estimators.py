@@ -10,6 +10,7 @@ from support.gaze_scripts import AWAY, EYES, ROOM, scripted, target_at, toward
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference import view
+from vfoa_ros.inference.adaptive.estimator import Adaptive
 from vfoa_ros.inference.aoi.estimator import Aoi, AoiParameters
 from vfoa_ros.inference.registry import ESTIMATORS, create_estimator
 from vfoa_ros.simulation.session import random_session
@@ -132,6 +133,19 @@ def test_someone_who_is_never_seen_is_still_a_target(estimator):
 def test_an_empty_room_gives_nothing(estimator):
     assert estimator.step(Snapshot(0)) == estimator.step(Snapshot(1, (), BEHIND)) == ()
     assert estimator.run(Timeline.from_snapshots([]), causal=False) == {}
+
+
+@pytest.mark.parametrize("make", [Adaptive, lambda: Aoi(AoiParameters(offsets=True))])
+def test_what_was_learned_survives_a_restart(make):
+    snapshots = list(scripted([*ROOM, AWAY] * 3, bias=(12, 0))[0].snapshots())
+    unbroken, restarted = make(), make()
+    restarted.restore(json.loads(json.dumps(unbroken.state())))
+    for snapshot in snapshots[:480]:
+        unbroken.step(snapshot)
+    restarted.restore(json.loads(json.dumps(unbroken.state(), allow_nan=False)))
+    assert restarted.learned() == unbroken.learned() != {}
+    same = [unbroken.step(s)[0].target == restarted.step(s)[0].target for s in snapshots[480:]]
+    assert np.mean(same) > 0.9
 
 
 def test_a_run_starts_afresh(estimator):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -139,11 +139,12 @@ def views_of_snapshot(snapshot: Snapshot, start_ns: int = 0) -> list[View]:
 def view_of_rows(timeline: Timeline, person: str, rows: slice | Indices = slice(None)) -> View:
     """One view of some of that person's rows."""
     frames = timeline.people[person].frames[rows]
+    rows_at = cache(partial(_rows_at, frames=frames))
 
     def read(series: PersonSeries | TargetSeries, field: str) -> ArrayLike:
         values = np.full((len(frames), *np.shape(_DEFAULTS[field])), _DEFAULTS[field])
         if hasattr(series, field):
-            shared, own_rows = _rows_at(series, frames)
+            shared, own_rows = rows_at(series)
             values[shared] = getattr(series, field)[own_rows]
         return values
 
@@ -158,10 +159,14 @@ def target_names(timeline: Timeline, person: str) -> tuple[str, ...]:
 
 def views_of_timeline(timeline: Timeline, person: str) -> Iterator[View]:
     """That person's rows in consecutive views, each small enough to keep memory flat."""
-    series = timeline.people[person]
-    length = _PAIRS_PER_VIEW // (len(target_names(timeline, person)) + 1) + 1
-    for start in range(0, len(series.frames), length):
+    frames, start = timeline.people[person].frames, 0
+    while start < len(frames):
+        length = _PAIRS_PER_VIEW // (len(timeline.targets) + 1) + 1
+        # A view has columns only for the people who are there at the time.
+        others = _others(timeline, person, frames[start : start + length])
+        length = _PAIRS_PER_VIEW // (len(timeline.targets) + len(others) + 1) + 1
         yield view_of_rows(timeline, person, slice(start, start + length))
+        start += length
 
 
 def _views(

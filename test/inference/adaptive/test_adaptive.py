@@ -89,6 +89,62 @@ def test_a_neighbour_does_not_adopt_a_look_at_toys_that_the_scene_lacks():
     assert set(targets(Timeline.from_snapshots(snapshots), causal=False)) == {"elsewhere"}
 
 
+def held(person, *others, things=(), seconds=20):
+    """The probabilities after a gaze has been perfectly still."""
+    frames = [Snapshot(i * 10**8, (person, *others), things) for i in range(10 * seconds)]
+    series = Adaptive().run(Timeline.from_snapshots(frames), causal=False)[person.name]
+    return dict(zip(series.names, series.probabilities[-1], strict=True))
+
+
+def test_the_stated_error_bounds_the_confidence_of_a_still_gaze():
+    parent = Person("parent", EYES + 1.5 * toward((30, 0)))
+    sure = [
+        held(Person("child", EYES, toward((30, 0)), gaze_error_deg=error), parent)["parent"]
+        for error in (2.0, 12.0, 30.0)
+    ]
+    assert sure[0] > 0.9 > sure[1] > 0.7 > sure[2]
+
+
+def test_hands_compete_with_a_face_but_not_with_a_thing():
+    child = Person("child", EYES, toward((30, 10)), gaze_error_deg=10.0)
+    place, hands = EYES + 1.2 * toward((30, 0)), EYES + 1.2 * toward((30, 14))
+    face = held(child, Person("parent", place))["parent"]
+    assert held(child, Person("parent", place, hands=hands))["parent"] < face - 0.05
+    assert held(replace(child, hands=hands), Person("parent", place))["parent"] < face - 0.05
+    toy = (target_at("toy", (30, 0)),)
+    assert held(replace(child, hands=hands), things=toy) == held(child, things=toy)
+
+
+def test_a_look_at_a_lap_is_no_look_at_the_face():
+    child = Person("child", EYES, toward((30, -24)), gaze_error_deg=12.0)
+    assert held(child, Person("parent", EYES + toward((30, 0))))["elsewhere"] > 0.6
+
+
+@both_modes
+@pytest.mark.parametrize("factor", [0.65, 1.5])
+def test_an_uncertain_distance_is_narrowed_from_the_looks(factor, causal):
+    timeline, truth = scripted(["toy", "door", AWAY] * 5, {"toy": (50, -30), "door": (-45, 5)})
+
+    def toy_found(spread):
+        true = target_at("toy", (50, -30), 0.7, (0.15, 0.15))
+        toy = replace(true, position=factor * true.position, distance_spread=spread)
+        things = timeline.targets | {"toy": TargetSeries.still(toy, len(truth))}
+        found = targets(replace(timeline, targets=things), causal)
+        return (found == truth)[len(truth) // 2 :].mean()
+
+    assert toy_found(0.35) > 0.95
+    assert toy_found(0.0) < 0.75
+
+
+def test_with_a_noisy_gaze_the_head_leans_toward_what_is_looked_at():
+    room = {"left": (-25, 0), "right": (25, 0)}
+    timeline, truth = scripted([*room] * 10, room, noise=22.0)
+    unmoved = (targets(timeline, causal=False) == truth).mean()
+    for name, angles in room.items():
+        timeline.people["child"].position[truth == name, 0] = 0.1 * toward(angles)[0]
+    assert (targets(timeline, causal=False) == truth).mean() > unmoved
+
+
 def test_a_clean_shift_shows_within_two_frames():
     timeline, truth = scripted(TOUR, noise=1.5)
     two_frames_on = np.arange(2, len(truth), 60)
@@ -168,4 +224,4 @@ def real(folders, person):
 
 def test_the_defaults_suit_both_real_sets(data):
     assert metrics.accuracy(*real([data / "interview"], "applicant")) >= 0.88
-    assert metrics.kappa(*real((data / "child_robot").iterdir(), "child")) >= 0.35
+    assert metrics.kappa(*real((data / "child_robot").iterdir(), "child")) >= 0.39

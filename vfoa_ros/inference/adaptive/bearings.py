@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector, angle_deg
+from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.timeline import Indices, Mask
 from vfoa_ros.inference.adaptive.priors import PRIORS
 from vfoa_ros.inference.view import View
@@ -183,9 +183,11 @@ def _along_ray(eyes: Array, target: Array, spread: Array) -> tuple[Array, Array]
 
 
 def _surface_miss_deg(view: View) -> Array:
-    down_deg = angle_deg(view.looking, view.up) - 90
-    above = np.maximum(PRIORS.surface_down_deg - down_deg, 0)
-    return np.fmin(above, angle_deg(view.looking, view.hands - view.position))
+    hands = (view.hands - view.position).T
+    on_hands = (view.looking.T * hands).sum(axis=0) / (_length(hands) + 1e-9)
+    cosines = -view.looking @ view.up, on_hands
+    from_down, from_hands = np.degrees(np.arccos(np.minimum(np.maximum(cosines, -1), 1)))
+    return np.fmin(np.maximum(from_down - 90 + PRIORS.surface_down_deg, 0), from_hands)
 
 
 def _shares(view: View, is_face: Mask, hit: Mask, distance: Array) -> Array:

@@ -48,7 +48,7 @@ class FrameStage:
         self._orientation.add(frame)
         if self._orientation.rotation_deg != self._mounting.rotation_deg:
             self._mounting.rotation_deg = self._orientation.rotation_deg
-            self._watch = CameraWatch()
+            self._watch, self._things = CameraWatch(), ThingsStage(self._scene, self._settings)
         frame, tracks = self._people_in(self._watch.corrected(self._mounting.upright(frame)))
         self._watch.note([track.person for track in tracks.tracks])
         tracks = self._things.process(frame, tracks, self._time_s)

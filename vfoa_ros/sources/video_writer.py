@@ -38,7 +38,7 @@ class VideoWriter:
         self._tick = self._key_tick = -1
 
     def write(self, color: NDArray[np.uint8], stamp_ns: int, camera: Camera | None = None) -> None:
-        """`color` is BGR."""
+        """`color` is BGR. Unless it is live, the video's time is the stamp."""
         stream = self._stream = self._stream or self._begin(color, stamp_ns, camera)
         size = stream.codec_context.width, stream.codec_context.height
         if color.shape[1::-1] != size:
@@ -64,8 +64,8 @@ class VideoWriter:
         self.close()
 
     def _begin(self, color: NDArray[np.uint8], stamp_ns: int, camera: Camera | None) -> VideoStream:
-        self._start_ns = stamp_ns
         if self._live:
+            self._start_ns = stamp_ns
             self._file.metadata["comment"] = LiveTag.of(
                 stamp_ns, color.shape[1], color.shape[0], camera
             ).comment

@@ -73,6 +73,14 @@ def test_a_patterned_person_who_fills_the_picture_and_sways_is_no_move():
     assert set(watched(CameraWatch(), frames, [person])) == {(CAMERA, None)}
 
 
+def test_a_film_that_pans_on_a_screen_before_a_bare_wall_is_no_move():
+    frames, film = [frame(20 * n) for n in range(8)], frame(0).color
+    for n, each in enumerate(frames):
+        each.color[:] = 150
+        each.color[40:160, 60:270] = film[40:160, 10 * n : 210 + 10 * n]
+    assert set(watched(CameraWatch(), frames)) == {(CAMERA, None)}
+
+
 def test_another_room_is_flagged_until_the_first_is_back():
     seeds = [*[0] * 6, *[1] * 5, *[0] * 6]
     results = watched(CameraWatch(), [frame(10 * n, seed=seed) for n, seed in enumerate(seeds)])

@@ -125,3 +125,11 @@ def test_without_sounddevice_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", None)
     with pytest.raises(InputError, match="pip install sounddevice"):
         Microphone("default", 1)
+
+
+def test_a_nao_under_ros_1_names_its_channels_in_camel_case():
+    message = SimpleNamespace(
+        frequency=48000, channelMap=[0, 2, 3, 5], data=np.arange(8, dtype="<i2")
+    )
+    block = AudioDecoder(16000, 1).decode(message, 10**9)
+    assert (block.sample_rate, block.samples.tolist()) == (48000, [[0, 1, 2, 3], [4, 5, 6, 7]])

@@ -82,7 +82,8 @@ class KeyView:
     def __init__(self, picture: Thumbnail, frame: Frame, people: Sequence[Person]) -> None:
         self._picture, self._camera, self._people = picture, frame.camera, people
         is_room = is_background(picture.in_image(picture.corners), frame.camera, people)
-        self.corners = picture.corners[is_room][:_CORNERS]
+        self._corners = picture.corners[is_room][:_CORNERS]
+        self.pixels = picture.in_image(self._corners)
 
     @cached_property
     def landmarks(self) -> Landmarks:
@@ -93,12 +94,12 @@ class KeyView:
     def followed(self, picture: Thumbnail) -> Matches:
         """By optical flow, which is cheap, and holds for a small move."""
         before, now = self._picture.grey, picture.grey
-        if before.shape != now.shape or not len(self.corners):
+        if before.shape != now.shape or not len(self.pixels):
             return Matches(np.empty((0, 3)), np.empty((0, 2)))
-        there, found = _flow(before, now, self.corners)
+        there, found = _flow(before, now, self._corners)
         back, _ = _flow(now, before, there)
-        kept = found & (np.linalg.norm(back - self.corners, axis=1) < _MAX_ROUND_TRIP_PX)
-        rays = self._camera.rays(self._picture.in_image(self.corners[kept]))
+        kept = found & (np.linalg.norm(back - self._corners, axis=1) < _MAX_ROUND_TRIP_PX)
+        rays = self._camera.rays(self.pixels[kept])
         return Matches(rays, picture.in_image(there[kept]))
 
 

@@ -12,8 +12,8 @@ from vfoa_ros.core.geometry import Array, angle_deg
 MIN_INLIERS = 12
 # Shares of the picture's width: of a rough and of a fitted match, and of a move that is left alone.
 _ROUGH, _FINE, _DEAD_BAND = 0.012, 0.005, 0.008
-# Matches that span less of the picture may all lie on one thing that moved.
-_MIN_AREA = 0.04
+# Matches that span less of the picture may all lie on one thing that moved, or on a screen.
+_MIN_AREA = 0.13
 _STEPS, _NUDGE = 4, 1e-5
 # A turn, or a digital zoom off the middle. Fitted together, they would trade off at random.
 _EXPLANATIONS = (
@@ -64,10 +64,10 @@ class CameraMove(NamedTuple):
             return None
         inliers = agreed.ravel() > 0
         unmoved = np.linalg.norm(pixels - expected, axis=1) < _DEAD_BAND * lens.width
-        if unmoved.sum() >= max(MIN_INLIERS, inliers.sum() / 2) and _is_wide(pixels[unmoved], lens):
+        if unmoved.sum() >= max(MIN_INLIERS, inliers.sum() / 2):
             return self
         for _ in range(2):
-            if inliers.sum() < MIN_INLIERS or not _is_wide(pixels[inliers], lens):
+            if inliers.sum() < MIN_INLIERS or not is_wide(pixels[inliers], lens):
                 return None
             fits = (
                 self._fitted(names, lens, rays[inliers], pixels[inliers]) for names in _EXPLANATIONS
@@ -101,6 +101,6 @@ class CameraMove(NamedTuple):
         return float((misses(values) ** 2).sum()), move_of(values)
 
 
-def _is_wide(pixels: Array, lens: Camera) -> bool:
+def is_wide(pixels: Array, lens: Camera) -> bool:
     hull = cv2.convexHull(pixels.astype(np.float32))
     return cv2.contourArea(hull) >= _MIN_AREA * lens.width * lens.height

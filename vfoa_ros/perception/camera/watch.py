@@ -9,7 +9,7 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.records import Person
 from vfoa_ros.perception.camera.background import KeyView, Landmarks, Thumbnail
-from vfoa_ros.perception.camera.move import MIN_INLIERS, CameraMove
+from vfoa_ros.perception.camera.move import MIN_INLIERS, CameraMove, is_wide
 from vfoa_ros.perception.camera.probes import Probes
 from vfoa_ros.perception.packing import packed, unpacked
 
@@ -76,7 +76,9 @@ class CameraWatch:
             return
         if self._needs_key:
             view = KeyView(*self._to_note, people)
-            if len(view.corners) >= 2 * MIN_INLIERS:
+            if len(view.pixels) >= 2 * MIN_INLIERS and is_wide(
+                view.pixels, self._to_note[1].camera
+            ):
                 self._first, self._latest, self._needs_key = self._first or view, view, False
                 self._keyed_s = self._checked_s
                 self._first_s = min(self._first_s, self._checked_s)
@@ -125,11 +127,8 @@ class CameraWatch:
                 return False
             fits = (self.move.refitted(lens, *old.matched(picture)) for old in self._landmarks())
             move = next(filter(None, fits), None)
-        if (
-            move is None
-            and self._restored is None
-            and self._checked_s - self._first_s < _SETTLING_S
-        ):
+        is_settling = self._restored is None and self._checked_s - self._first_s < _SETTLING_S
+        if move is None and is_settling:
             self._first = self._latest = self._probes = self._packed = None
             self._first_s = math.inf
             return True

@@ -36,7 +36,9 @@ class AudioDecoder:
         """The sound, taken to end as it arrives, or None if the message holds none yet."""
         data = memoryview(getattr(message, "audio", message).data)
         if hasattr(message, "frequency"):
-            rate, channels = int(message.frequency), len(message.channel_map)
+            ros_1 = hasattr(message, "channelMap")
+            channels = len(message.channelMap if ros_1 else message.channel_map)
+            rate = int(message.frequency)
         else:
             rate, channels = self._sample_rate, self._channels
         if data.itemsize == 1 and self._is_mp3(data):

@@ -157,8 +157,8 @@ def frames_from_arrays(time_s: ArrayLike, person: str, **values: ArrayLike) -> p
     columns of frames.csv are (n,). One value stands for all frames, and NaN is unknown.
     """
     times = np.asarray(time_s, dtype=np.float64).ravel()
-    columns_of = {key: (key,) for key in PERSON_FIELDS} | VECTOR_COLUMNS
-    columns_of |= {"hands": HANDS_COLUMNS, "pixel": PIXEL_COLUMNS}
+    columns_of: dict[str, tuple[str, ...]] = {key: (key,) for key in PERSON_FIELDS}
+    columns_of |= {**VECTOR_COLUMNS, "hands": HANDS_COLUMNS, "pixel": PIXEL_COLUMNS}
     table = pd.DataFrame({"time_s": times, "person": person})
     for key, value in values.items():
         if key not in columns_of:

@@ -117,7 +117,7 @@ def test_names_stay_and_a_result_whose_recording_is_gone_is_named(analyze, study
     assert set(robot_seconds(study / "results")) == {"ben_week1", "ben_week2"}
 
 
-def test_answers_and_sessions_count_as_input_and_an_update_needs_no_recording(analyze, study):
+def test_answers_and_sessions_count_as_input_and_an_update_needs_no_recording(vfoa, analyze, study):
     out = study / "results"
     analyze(study, "--estimator=cone")
     (study / "sessions.csv").write_text("session,child,date\nana/week1,ana,2025-03-14")
@@ -136,3 +136,7 @@ def test_answers_and_sessions_count_as_input_and_an_update_needs_no_recording(an
     first = pd.read_csv(out / "measures.csv").iloc[0]
     assert first[["recording", "child", "date"]].tolist() == ["ana_week1", "ana", "2025-03-14"]
     assert first["share_low"] <= first["share"] <= first["share_high"]
+
+    (out / "ben_week1/answers.csv").unlink()
+    vfoa("analyze", out / "ben_week1", "--out", out / "ben_week1")
+    assert robot_seconds(out)["ben_week1"] == 1

@@ -29,7 +29,7 @@ SCENE = (
 def perception(monkeypatch, weights):
     script = SimpleNamespace(seen=[], states=[], stop_at=None)
 
-    def perceive(frames, scene, settings, state, on_state):
+    def perceive(frames, scene, settings, state, on_state, previews):
         script.states.append(state)
         for frame in frames:
             number = round(frame.stamp_ns / 1e8)

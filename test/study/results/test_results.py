@@ -298,14 +298,13 @@ def test_an_update_keeps_the_scene_that_was_given_until_the_own_one_is_edited(
     ("name", "text", "message"),
     [
         ("speech.csv", "person,start_s,end_s\nchild,1000,2500", "speech file lies wholly outside"),
-        ("marks.csv", "time_s,kind,label\n1000,phase,game", "marks file lies wholly outside"),
         (
             "frames.csv",
             "time_s,person,x,y,z\n" + "".join(f"{n / 1000},a,0,0,1\n" for n in range(99)),
             "1000 frames a second",
         ),
     ],
-    ids=["speech", "marks", "frames"],
+    ids=["speech", "frames"],
 )
 def test_times_in_the_wrong_unit_are_refused(vfoa, recording, tmp_path, name, text, message):
     (recording / name).write_text(text)

@@ -133,16 +133,18 @@ def analyze(
 
 
 def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool) -> None:
+    from vfoa_ros.study.batch.combined import refresh_study_around
     from vfoa_ros.study.inputs.feature_log import feature_logs
     from vfoa_ros.study.inputs.locating import is_same_folder
     from vfoa_ros.study.report.wording import overview
-    from vfoa_ros.study.results.earlier_options import options_of_result
+    from vfoa_ros.study.results.earlier_options import with_estimator_of, with_lessons_for
     from vfoa_ros.study.results.update import analyze_into
     from vfoa_ros.study.results.writer import REPORT
 
     gc.freeze()  # Spares the collector the libraries' objects, above all at exit.
     if is_same_folder(path.parent if path.name == "frames.csv" else path, out):
-        options = options_of_result(out, options)
+        options = with_estimator_of(out, options)
+    options = with_lessons_for(out, options)
     try:
         with _progress_bars() as bars:
             reading, drawing = _bar(bars, "Analysing", start=True), _bar(bars, "Drawing")
@@ -153,6 +155,7 @@ def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool)
                 f"What was perceived is kept in {out}. The same command goes on from there.",
                 err=True,
             )
+    refresh_study_around(out)
     for warning in summary["warnings"]:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo("\n".join([*overview(summary), f"Report: {out / REPORT}"]))
@@ -172,13 +175,13 @@ def _analyze_many(
         task = bars.add_task("Recordings", total=None)
 
         def show(outcome: "Outcome", total: int) -> None:
-            cause = "" if outcome.status in ("analysed", "skipped") else f": {outcome.message}"
+            cause = "" if outcome.is_good else f": {outcome.message}"
             print(f"{outcome.status:9}{outcome.recording}{cause}", flush=True)
             bars.update(task, advance=1, total=total)
 
         study = analyze_study(inputs, out, options, jobs, dask, force, show)
     typer.echo(f"Combined table: {out / 'measures.csv'}")
-    tried = [each for each in study.outcomes if each.status not in ("left_out", "gone")]
+    tried = [each for each in study.outcomes if each.is_good or each.status == "failed"]
     if failed := [outcome.recording for outcome in tried if outcome.status == "failed"]:
         raise InputError(
             f"{len(failed)} of {len(tried)} recordings failed ({', '.join(failed)}); "

@@ -7,9 +7,11 @@ from typing import Literal
 import pandas as pd
 
 from vfoa_ros.core.version import VERSION
+from vfoa_ros.study.inputs.locating import absolute
 from vfoa_ros.study.results.folder import install, staging
-from vfoa_ros.study.results.summary_file import SUMMARY, read_summary
+from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, read_summary, result_in
 from vfoa_ros.study.tables.cells import parse_name
+from vfoa_ros.study.tables.csv_file import read_table
 from vfoa_ros.study.tables.csv_writer import write_table
 
 _COMBINED = ("measures", "totals")
@@ -27,6 +29,10 @@ class Outcome:
     message: str = ""
     """The error, the reason, or the result's warnings."""
 
+    @property
+    def is_good(self) -> bool:
+        return self.status in ("analysed", "skipped")
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -36,7 +42,7 @@ class Study:
 
 
 def combine(outcomes: list[Outcome], out: Path) -> Study:
-    good = [each.recording for each in outcomes if each.status in ("analysed", "skipped")]
+    good = [each.recording for each in outcomes if each.is_good]
     sessions = {
         name: read_summary(out / name)["settings"]["scene"].get("session", {}) for name in good
     }
@@ -60,6 +66,24 @@ def combine(outcomes: list[Outcome], out: Path) -> Study:
         failed = [outcome.recording for outcome in outcomes if outcome.status == "failed"]
         install(stage, {"version": VERSION, "results": good, "failed": failed})
     return Study(outcomes, **tables)
+
+
+def read_outcomes(out: Path) -> list[Outcome]:
+    columns = ("recording", "status", "message")
+    if not (out / "recordings.csv").is_file():
+        return []
+    table = read_table(out / "recordings.csv", columns, columns)
+    return list(map(Outcome, *map(table.names, columns)))
+
+
+def refresh_study_around(result: Path) -> None:
+    """A study's combined tables must not keep the old figures of a result that has changed."""
+    study, name = absolute(result).parent, absolute(result).name
+    if name in (find_summary(study / SUMMARY) or {}).get("results", ()):
+        new = Outcome(name, "analysed", " ".join(read_summary(result)["warnings"]))
+        outcomes = [new if each.recording == name else each for each in read_outcomes(study)]
+        there = [each for each in outcomes if not each.is_good or result_in(study / each.recording)]
+        combine(there or [new], study)
 
 
 def _labelled(path: Path, labels: dict[str, str | None]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Literal
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.inference.registry import create_estimator
-from vfoa_ros.study.batch.combined import FILES, Outcome, Study, combine
+from vfoa_ros.study.batch.combined import FILES, Outcome, Study, combine, read_outcomes
 from vfoa_ros.study.batch.naming import result_names, results_in
 from vfoa_ros.study.batch.workers import run_locally, run_on_dask
 from vfoa_ros.study.inputs.discovery import discover
@@ -21,7 +21,6 @@ from vfoa_ros.study.results.earlier_options import lessons_for, lessons_in, with
 from vfoa_ros.study.results.folder import check_writable
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, read_summary, result_in
 from vfoa_ros.study.results.update import analyze_into, fingerprint, with_absolute_paths
-from vfoa_ros.study.tables.csv_file import read_table
 from vfoa_ros.study.tables.sessions import assign_sessions
 
 OnOutcome = Callable[[Outcome, int], None]
@@ -61,7 +60,7 @@ def analyze_study(
     else:
         present = results_in(out)
         names = {out / name: name for name in earlier.get("results", present) if name in present}
-        scenes, others = dict.fromkeys(names), _earlier_problems(out) if earlier else []
+        scenes, others = dict.fromkeys(names), _without_result(out)
     _check_study(list(names), out, options)
     tables = [file_in(folder, "sessions") for folder in (*outside, out) if folder.is_dir()]
     sessions, unused = assign_sessions(filter(None, tables), names)
@@ -109,18 +108,19 @@ def _check_study(recordings: Sequence[Path], out: Path, options: AnalysisOptions
         load_scene(options.scene)
 
 
-def _earlier_problems(out: Path) -> list[Outcome]:
-    """An update does not read the recordings, so those that failed or were left out stay so."""
-    columns = ("recording", "status", "message")
-    if not (out / "recordings.csv").is_file():
-        return []
-    table = read_table(out / "recordings.csv", columns, columns)
-    outcomes = map(Outcome, *map(table.names, columns))
+def _without_result(out: Path) -> list[Outcome]:
+    """An update reads no recording, so those that failed or were left out stay so."""
+    outcomes = {
+        each.recording: each
+        for each in read_outcomes(out)
+        if each.status == "failed" or Path(each.recording).is_absolute()
+    }
+    for path in discover([out]).recordings:
+        if path != out and not result_in(path):
+            why = "It has no result to bring up to date. Analyse it first."
+            outcomes[str(path)] = Outcome(str(path), "left_out", why)
     return [
-        each
-        for each in outcomes
-        if each.status == "failed"
-        or (each.status == "left_out" and Path(each.recording).is_absolute())
+        each for name, each in outcomes.items() if (out / name).exists() or each.status == "failed"
     ]
 
 

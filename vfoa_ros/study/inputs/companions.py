@@ -85,8 +85,8 @@ class Companions:
             if not any(mark.kind == "answer" for mark in given):
                 given += (mark for mark in marks if mark.kind == "answer")
             marks = tuple(given)
-        if len(timeline.time_s):
-            self._check_times(timeline.time_s)
+        if self.speech and len(timeline.time_s):
+            self._check_speech(timeline.time_s[0], timeline.time_s[-1])
         live = [Answer.from_mark(m, timeline.start_ns) for m in marks if m.kind == "answer"]
         answers, left_out = self.answers.after(live).checked(
             [*self.scene.people, *timeline.people],
@@ -96,26 +96,15 @@ class Companions:
         loaded = replace(loaded, timeline=timeline, marks=marks, answers=answers)
         return loaded.noting([*notes, *left_out])
 
-    def _check_times(self, time_s: Array) -> None:
-        """A file that misses the recording altogether is of another, or in other units."""
-        spans = {"speech": np.concatenate([np.empty((0, 2)), *self.speech.values()])}
-        # A phase that starts before the recording runs on into it.
-        spans["marks"] = (
-            np.array(
-                [
-                    [m.stamp_ns, np.inf if m.kind == "phase" else m.stamp_ns]
-                    for m in self.marks or ()
-                ]
-            ).reshape(-1, 2)
-            / 1e9
-        )
-        for kind, (start_s, end_s) in ((kind, each.T) for kind, each in spans.items()):
-            if len(start_s) and not ((start_s <= time_s[-1]) & (end_s >= time_s[0])).any():
-                raise InputError(
-                    f"The {kind} file lies wholly outside the recording: it starts at "
-                    f"{start_s.min():g} s, and the recording runs from {time_s[0]:g} to "
-                    f"{time_s[-1]:g} s. Give its own file, in seconds from the first frame."
-                )
+    def _check_speech(self, first_s: float, last_s: float) -> None:
+        """It would make everyone silent. Such a file is of another recording, or in other units."""
+        start_s, end_s = np.concatenate(list(self.speech.values())).T
+        if not ((start_s <= last_s) & (end_s >= first_s)).any():
+            raise InputError(
+                f"The speech file lies wholly outside the recording: it starts at "
+                f"{start_s.min():g} s, and the recording runs from {first_s:g} to {last_s:g} s. "
+                "Give its own file, in seconds from the first frame."
+            )
 
 
 def read_corrections(path: Path) -> tuple[Correction, ...]:

@@ -9,15 +9,10 @@ import pandas as pd
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import TargetSeries
-from vfoa_ros.study.inputs.companions import Companions as Companions
-from vfoa_ros.study.inputs.folder_files import OVERLAY as OVERLAY
+from vfoa_ros.study.inputs.companions import Companions
 from vfoa_ros.study.inputs.folder_files import TABLES
-from vfoa_ros.study.inputs.folder_files import images_in as images_in
-from vfoa_ros.study.inputs.loaded import Loaded as Loaded
-from vfoa_ros.study.inputs.loaded import Origin as Origin
-from vfoa_ros.study.inputs.loaded import Progress as Progress
+from vfoa_ros.study.inputs.loaded import Loaded, Origin, Progress
 from vfoa_ros.study.inputs.locating import InputFiles
-from vfoa_ros.study.inputs.locating import locate as locate
 from vfoa_ros.study.inputs.targets import with_edited_targets
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.tables.csv_file import table_from

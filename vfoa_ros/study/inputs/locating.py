@@ -14,12 +14,9 @@ from vfoa_ros.study.inputs.folder_files import (
     TABLES,
     file_in,
     files_in,
+    images_in,
     is_bag_folder,
 )
-from vfoa_ros.study.inputs.folder_files import OVERLAY as OVERLAY
-from vfoa_ros.study.inputs.folder_files import VIDEOS as VIDEOS
-from vfoa_ros.study.inputs.folder_files import images_in as images_in
-from vfoa_ros.study.inputs.folder_files import is_recording as is_recording
 from vfoa_ros.study.inputs.loaded import Origin
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import Summary, result_in, sha256, written_by

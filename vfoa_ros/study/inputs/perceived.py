@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TypeVar
 
 from vfoa_ros.core.records import Snapshot
-from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.scene import PersonSpec, Scene, TargetSpec
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.timeline import PersonSeries, TargetSeries, Timeline
 from vfoa_ros.core.version import VERSION
@@ -47,7 +48,7 @@ def read_perceived(
     with (
         open_source(path, upright, options.hfov_deg, options.topics) as source,
         FeatureLog(options.out, digest, source.frame_count) as log,
-        closing(_snapshots(source, upright, settings, log)) as seen,
+        closing(_snapshots(source, path, upright, options, log)) as seen,
     ):
         placed = (replace(found, targets=scene.targets_in(found)) for found in seen)
         snapshots = with_recorded_speech(placed, path, scene, source.warn)
@@ -88,10 +89,11 @@ def reusable_result(
 
 
 def _snapshots(
-    source: Source, scene: Scene, settings: PerceptionSettings, log: FeatureLog
+    source: Source, path: Path, scene: Scene, options: AnalysisOptions, log: FeatureLog
 ) -> Generator[Snapshot, None, None]:
     """Those that an interrupted run left in the log, and then the rest."""
     from vfoa_ros.perception.pipeline import perceive
+    from vfoa_ros.study.inputs.boxes import previews
 
     yield from log.replay()
     if log.warnings is not None:
@@ -99,7 +101,8 @@ def _snapshots(
         return
     done_ns = log.last_ns
     frames = (frame for frame in source if done_ns is None or frame.stamp_ns > done_ns)
-    for *_, found in perceive(frames, scene, settings, log.state, log.note_state):
+    ahead = previews(scene, path, options)
+    for *_, found in perceive(frames, scene, options.perception, log.state, log.note_state, ahead):
         log.add(found)
         yield found
     log.finish(source.warnings)
@@ -111,6 +114,7 @@ def _has_moving_targets(scene: Scene) -> bool:
 
 def _features_digest(files: InputFiles, companions: Companions, options: AnalysisOptions) -> str:
     scene = companions.scene
+    boxed: list[PersonSpec | TargetSpec] = [*scene.people.values(), *scene.targets.values()]
     calibration = scene.camera.calibration
     parts = [files.data] if files.data.is_dir() else chapters_of(files.data)
     facts = [
@@ -119,7 +123,7 @@ def _features_digest(files: InputFiles, companions: Companions, options: Analysi
         perceived_part(scene),
         plain([asdict(options.perception), options.hfov_deg]),
         options.topics,
-        options.causal and any(target.box for target in scene.targets.values()),
+        options.causal and any(each.box for each in boxed),
         weight_hashes(options.perception, _has_moving_targets(scene)),
         # In frames.csv, the speech file has replaced what was heard of these.
         sorted(companions.speech),

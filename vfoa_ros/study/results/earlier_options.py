@@ -11,12 +11,15 @@ from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, result_in, sha256
 
 
-def options_of_result(folder: Path, options: AnalysisOptions | None = None) -> AnalysisOptions:
+def options_of_result(folder: Path) -> AnalysisOptions:
     """With the result's estimator, and the lessons of the other results of its study."""
+    return with_lessons_for(folder, with_estimator_of(folder, AnalysisOptions()))
+
+
+def with_lessons_for(folder: Path, options: AnalysisOptions) -> AnalysisOptions:
     study, name = absolute(folder).parent, absolute(folder).name
     members = (find_summary(study / SUMMARY) or {}).get("results", [])
     lessons = lessons_in(study, members) if name in members else {}
-    options = with_estimator_of(folder, options or AnalysisOptions())
     return replace(options, study_lessons=lessons_for(name, lessons))
 
 

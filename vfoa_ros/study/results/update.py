@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vfoa_ros.core.version import VERSION
 from vfoa_ros.study.analysis import analyze_input
+from vfoa_ros.study.batch.combined import refresh_study_around
 from vfoa_ros.study.inputs.loaded import Progress
 from vfoa_ros.study.inputs.locating import InputFiles, absolute, is_same_folder, locate
 from vfoa_ros.study.options import AnalysisOptions
@@ -37,7 +38,9 @@ def analyze_into(
 def update_result(folder: Path) -> Summary:
     """Applies the folder's answers and corrections as they stand, from its frames.csv alone."""
     read_summary(folder)
-    return analyze_into(folder / "frames.csv", folder, options_of_result(folder))
+    summary = analyze_into(folder / "frames.csv", folder, options_of_result(folder))
+    refresh_study_around(folder)
+    return summary
 
 
 def fingerprint(files: InputFiles, options: AnalysisOptions) -> str:

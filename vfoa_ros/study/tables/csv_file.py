@@ -19,7 +19,6 @@ from vfoa_ros.core.files import read_text
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.limits import MAX_TABLE_BYTES
 from vfoa_ros.study.tables import cells
-from vfoa_ros.study.tables.csv_writer import write_table as write_table
 from vfoa_ros.study.tables.workbook import sheets_as_text
 
 Names = NDArray[np.object_]

@@ -138,6 +138,7 @@ def result(tmp_path, vfoa):
 def test_an_export_links_the_video_offers_the_targets_and_reads_back(result, vfoa):
     (video := result.parent / "séance 1.mp4").touch()
     assert vfoa("export", result, "--video", video).returncode == 0
+    assert [path.stat().st_mode & 0o077 for path in result.glob("*eaf*")] == [0]
     eaf = Eaf(result / "fixations.eaf")
     assert eaf.media_descriptors[0]["RELATIVE_MEDIA_URL"] == "../séance 1.mp4"
     offered = [values[0][0] for values, _ in eaf.get_cv_entries("targets").values()]

@@ -48,6 +48,7 @@ def export_elan(
     if video is not None:
         _link(document, video, out)
     with replacing(out) as partial:
+        partial.unlink()  # Else pympi keeps it as a backup.
         document.to_file(partial)
     return out, video
 

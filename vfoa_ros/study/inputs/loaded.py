@@ -12,6 +12,8 @@ from vfoa_ros.study.results.summary_file import Summary, plain
 Progress = Callable[[int, int | None], None]
 """Is told how many frames are done, and of how many if that is known."""
 
+_PERCEIVED = {"camera", "people", "targets", "voices"}
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -41,8 +43,8 @@ class Origin:
         origin = cls(**stored | {"path": summary["input"]})
         if "scene" not in stored and (origin.perception or origin.path.endswith("bag")):
             # 0.1.0 kept only the scene of the latest analysis.
-            scene = Scene.model_validate(summary["settings"]["scene"])
-            origin = replace(origin, scene=perceived_part(scene))
+            scene = summary["settings"]["scene"]
+            origin = replace(origin, scene={k: v for k, v in scene.items() if k in _PERCEIVED})
         return replace(origin, warnings=tuple(origin.warnings))
 
 
@@ -63,5 +65,4 @@ class Loaded:
 
 def perceived_part(scene: Scene) -> dict[str, Any]:
     """The sections that features depend on, as summary.json stores them."""
-    sections = {"camera", "people", "targets", "voices"}
-    return dict(plain(scene.model_dump(mode="json", include=sections, exclude_defaults=True)))
+    return dict(plain(scene.model_dump(mode="json", include=_PERCEIVED, exclude_defaults=True)))

@@ -1,6 +1,7 @@
 """Reconciles the targets that are stored with the features and those of today's scene."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -61,13 +62,14 @@ def with_edited_targets(loaded: Loaded, scene_is_given: bool) -> Loaded:
             # From now on it counts as edited, so that later analyses keep it moved.
             before[name] = TargetSpec(position=stored.position[0].tolist())
         targets[name] = replace(placed, speaking=(stored or placed).speaking)
-    made_with = loaded.origin.scene | perceived_part(Scene(targets=before))
+    made_with = loaded.origin.scene | perceived_part(Scene.model_construct(targets=before))
     origin = replace(loaded.origin, scene=made_with)
     return replace(loaded, timeline=replace(timeline, targets=targets), origin=origin).noting(notes)
 
 
-def _specs(perceived: dict[str, object] | None) -> dict[str, TargetSpec]:
-    return dict(Scene.model_validate(perceived).targets)
+def _specs(perceived: dict[str, Any] | None) -> dict[str, TargetSpec]:
+    stored = (perceived or {}).get("targets", {})
+    return {name: TargetSpec.model_validate(spec) for name, spec in stored.items()}
 
 
 def _check_boxes(loaded: Loaded, before: dict[str, TargetSpec], now: dict[str, TargetSpec]) -> None:

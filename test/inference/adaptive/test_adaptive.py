@@ -102,7 +102,7 @@ def test_the_stated_error_bounds_the_confidence_of_a_still_gaze():
         held(Person("child", EYES, toward((30, 0)), gaze_error_deg=error), parent)["parent"]
         for error in (2.0, 12.0, 30.0)
     ]
-    assert sure[0] > 0.9 > sure[1] > 0.7 > sure[2]
+    assert sure[0] > 0.9 > sure[1] > 0.75 > sure[2]
 
 
 def test_hands_compete_with_a_face_but_not_with_a_thing():

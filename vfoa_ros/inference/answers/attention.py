@@ -53,7 +53,17 @@ class PersonAttention:
     @cached_property
     def posterior(self) -> Posterior:
         rows = self.decisions.taught
-        return Posterior(self.cues.take(rows), self.decisions.columns[rows], self.spreads)
+        return Posterior(
+            self.cues.take(rows),
+            self.decisions.columns[rows],
+            self.spreads,
+            self.roughness / PRIORS.usual_roughness,
+        )
+
+    @property
+    def roughness(self) -> float:
+        """From 0 in a perfectly measured room to 1 in a hopeless one."""
+        return self.error_deg**2 / (self.error_deg**2 + PRIORS.rough_deg**2)
 
     @property
     def is_known(self) -> bool:

@@ -5,42 +5,47 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class AnswerPriors:
-    # Variances of the three kinds of error in an estimator's probabilities.
+    # Errors that return whenever a moment is alike. Spreads are the person's standard deviations.
     pose_variance: float = 0.3
-    """Shared by moments with a like gaze and head position."""
-    look_variance: float = 0.35
-    """Shared within one look."""
-    confusion_variance: float = 0.1
-    """Shared by moments with like probabilities, as when two targets are taken for each other."""
-
-    # Length scales. Those in spreads are multiples of this person's own standard deviation.
-    gaze_spreads: float = 1.9
-    place_spreads: float = 1.6
+    gaze_spreads: float = 2.2
+    place_spreads: float = 1.5
     lost_scale: float = 1.5
-    probability_scale: float = 1.2
-    confusion_width: float = 0.3
-    look_s: float = 60.0
-    look_switches: float = 3.0
-    look_spreads: float = 6.5
-    """A look is over once the gaze has travelled this far."""
+    probability_scale: float = 1.5
+    confusion_variance: float = 0.13
+    """Shared by moments with like probabilities, as when two targets are taken for each other."""
+    confusion_scale: float = 0.43
 
-    answer_variance: float = 0.01
-    wrong_answer_rate: float = 0.05
+    # Errors that end with the look: after this time, travel of the gaze, or switches of target.
+    look_variance: float = 0.35
+    look_s: float = 300.0
+    look_spreads: float = 7.0
+    look_switches: float = 2.0
+
+    # How much of the error lasts depends on the room.
+    rough_deg: float = 8.0
+    """The error of gaze and geometry at which a room's roughness is one half."""
+    usual_roughness: float = 0.7
+    """That for which the variances above hold."""
+    lasting_doubt: float = 1.0
+    """The standard deviation of the log of their weight."""
     unseen_doubt: float = 0.4
     """How far a time out of sight departs from the moments before and after it."""
 
+    # Answers and questions.
+    answer_variance: float = 0.01
+    wrong_answer_rate: float = 0.05
+    least_expected: float = 0.05
+    """The probability of an answer, however sure the model is of another."""
+    close_call_power: float = 1.5
     lesson_ridge: float = 20.0
     """The precision of each weight that a study's other sessions teach."""
 
+    # Ranges.
     range_scale: float = 1.25
-    """Of a share's standard deviation."""
-    clean_variance: float = 0.015
-    rough_variance: float = 0.1
-    """Of the mean error over a long time before any answer, in the best and the worst of rooms."""
-    rough_deg: float = 8.0
-    """The error of gaze and geometry at which a room is half-way between the two."""
     least_variance: float = 0.05
     """Of a frame's focus, however sure the estimator is."""
+    unaided_variance: float = 0.11
+    """Of the mean error over a long time before any answer, in the roughest room."""
 
 
 PRIORS = AnswerPriors()

@@ -48,8 +48,8 @@ class Questioner:
         self._unaided = unaided_variance(person, person.cues, time_s[-1] - time_s[0] + WINDOW_S)
         self._put = len(put)
         self._asked = np.isin(pool, put)
-        doubt = 1 - (self._probabilities**2).sum(axis=1) + PRIORS.least_variance
-        self._weights = doubt * len(rows) / max(len(pool), 1)
+        doubt = 1 - (self._probabilities**2).sum(axis=1) + PRIORS.least_expected
+        self._weights = doubt**PRIORS.close_call_power * len(rows) / max(len(pool), 1)
 
     def __iter__(self) -> Iterator[Candidate]:
         for index in range(self._count, self._count + self._put):

@@ -78,9 +78,7 @@ def unaided_variance(person: PersonAttention, cues: Cues, seconds: float) -> flo
 
     Its errors partly cancel over a long time in view, and more so in a room that is well measured.
     """
-    rough = person.error_deg**2 / (person.error_deg**2 + PRIORS.rough_deg**2)
-    in_view = PRIORS.clean_variance + rough * (PRIORS.rough_variance - PRIORS.clean_variance)
-    return float(in_view + cues.lost.mean() ** 2 + 1 / seconds)
+    return float(PRIORS.unaided_variance * person.roughness + cues.lost.mean() ** 2 + 1 / seconds)
 
 
 def share_variance(probabilities: Array, covariance: Array, unaided: float) -> Array:

@@ -73,6 +73,14 @@ def test_a_patterned_person_who_fills_the_picture_and_sways_is_no_move():
     assert set(watched(CameraWatch(), frames, [person])) == {(CAMERA, None)}
 
 
+def test_a_zoom_that_leaves_only_a_person_in_sight_is_corrected():
+    zoomed = CameraMove(log_zoom=0.6, shift_y=-0.2).applied_to(CAMERA)
+    person = Person("child", CAMERA.unproject([320, 60]) * 0.8)
+    frames = [frame(0), frame(99), frame(100, seen_by=zoomed), frame(200)]
+    *_, (during, _), (after, _) = watched(CameraWatch(), frames, [person])
+    assert max(error_deg(during, zoomed), error_deg(after, CAMERA)) < 0.4
+
+
 def test_a_film_that_pans_on_a_screen_before_a_bare_wall_is_no_move():
     frames, film = [frame(20 * n) for n in range(8)], frame(0).color
     for n, each in enumerate(frames):

@@ -12,8 +12,8 @@ from vfoa_ros.core.geometry import Array, angle_deg
 MIN_INLIERS = 12
 # Shares of the picture's width: of a rough and of a fitted match, and of a move that is left alone.
 _ROUGH, _FINE, _DEAD_BAND = 0.012, 0.005, 0.008
-# Matches that span less of the picture may all lie on one thing that moved, or on a screen.
-_MIN_AREA = 0.13
+# Matches that span less of the picture say little about the rest of it.
+_MIN_AREA = 0.04
 _STEPS, _NUDGE = 4, 1e-5
 # A turn, or a digital zoom off the middle. Fitted together, they would trade off at random.
 _EXPLANATIONS = (
@@ -45,10 +45,11 @@ class CameraMove(NamedTuple):
             turn=(self.turn_x, self.turn_y, self.roll),
         )
 
-    def largest_angle_deg(self, lens: Camera) -> float:
+    def largest_angle_deg(self, lens: Camera, since: "CameraMove") -> float:
         """How far the ray of any corner has moved."""
         corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * (lens.width, lens.height)
-        return float(angle_deg(lens.rays(corners), self.applied_to(lens).rays(corners)).max())
+        before, now = (move.applied_to(lens).rays(corners) for move in (since, self))
+        return float(angle_deg(before, now).max())
 
     def refitted(self, lens: Camera, rays: Array, pixels: Array) -> "CameraMove | None":
         """The move that shows these rays at these pixels, or None if too few of them agree."""
@@ -67,7 +68,7 @@ class CameraMove(NamedTuple):
         if unmoved.sum() >= max(MIN_INLIERS, inliers.sum() / 2):
             return self
         for _ in range(2):
-            if inliers.sum() < MIN_INLIERS or not is_wide(pixels[inliers], lens):
+            if inliers.sum() < MIN_INLIERS or spanned_share(pixels[inliers], lens) < _MIN_AREA:
                 return None
             fits = (
                 self._fitted(names, lens, rays[inliers], pixels[inliers]) for names in _EXPLANATIONS
@@ -101,6 +102,6 @@ class CameraMove(NamedTuple):
         return float((misses(values) ** 2).sum()), move_of(values)
 
 
-def is_wide(pixels: Array, lens: Camera) -> bool:
+def spanned_share(pixels: Array, lens: Camera) -> float:
     hull = cv2.convexHull(pixels.astype(np.float32))
-    return cv2.contourArea(hull) >= _MIN_AREA * lens.width * lens.height
+    return cv2.contourArea(hull) / (lens.width * lens.height)

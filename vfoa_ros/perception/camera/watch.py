@@ -9,7 +9,7 @@ from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.records import Person
 from vfoa_ros.perception.camera.background import KeyView, Landmarks, Thumbnail
-from vfoa_ros.perception.camera.move import MIN_INLIERS, CameraMove, is_wide
+from vfoa_ros.perception.camera.move import MIN_INLIERS, CameraMove, spanned_share
 from vfoa_ros.perception.camera.probes import Probes
 from vfoa_ros.perception.packing import packed, unpacked
 
@@ -29,6 +29,8 @@ _PATIENCE_S = 1.0
 _SETTLING_S = 2.0
 # Light and furniture change.
 _KEY_AGE_S = 10.0
+# Features that span less of the picture may all be those of a screen.
+_MIN_ROOM_SHARE = 0.13
 
 
 class CameraWatch:
@@ -48,6 +50,8 @@ class CameraWatch:
         self._first_s = math.inf
         self._unmatched_s: float | None = None
         self._to_note: tuple[Thumbnail, Frame] | None = None
+        self._steady: Frame | None = None
+        """The last frame in which the camera's aim was known."""
         self._needs_key = True
         self._cameras: tuple[Camera, Camera] | None = None
         self._packed: str | None = None
@@ -56,7 +60,8 @@ class CameraWatch:
         now_s = frame.stamp_ns / 1e9
         picture = None
         is_due = abs(now_s - self._checked_s) >= self._period_s
-        if is_due and (self._unmatched_s is not None or not self._probes_hold(frame)):
+        is_steady = self._unmatched_s is None and self._probes_hold(frame)
+        if is_due and not is_steady:
             self._checked_s, picture = now_s, Thumbnail(frame.color)
             picture = picture if self._locate(picture, frame) else None
         elif self._unmatched_s is not None and now_s - self._unmatched_s >= _PATIENCE_S:
@@ -69,6 +74,7 @@ class CameraWatch:
             up = frame.up if frame.up is None or turn is None else turn @ frame.up
             frame = replace(frame, camera=camera, up=up)
         self._to_note = None if picture is None else (picture, frame)
+        self._steady = frame if is_steady or picture else self._steady
         return frame
 
     def note(self, people: Sequence[Person]) -> None:
@@ -76,14 +82,16 @@ class CameraWatch:
             return
         if self._needs_key:
             view = KeyView(*self._to_note, people)
-            if len(view.pixels) >= 2 * MIN_INLIERS and is_wide(
-                view.pixels, self._to_note[1].camera
-            ):
+            _, frame = self._to_note
+            is_rich = len(view.pixels) >= 2 * MIN_INLIERS
+            if is_rich and spanned_share(view.pixels, frame.camera) >= _MIN_ROOM_SHARE:
                 self._first, self._latest, self._needs_key = self._first or view, view, False
                 self._keyed_s = self._checked_s
                 self._first_s = min(self._first_s, self._checked_s)
         if self._latest is not None:
-            self._probes = Probes(*self._to_note, people)
+            # Zoomed in on the people, only they can tell when the camera zooms out again.
+            is_close_up = self._needs_key and any(self.move)
+            self._probes = Probes(*self._to_note, () if is_close_up else people)
 
     def saved(self) -> dict[str, Any]:
         if self._packed is None and (landmarks := next(self._landmarks(), None)):
@@ -111,6 +119,15 @@ class CameraWatch:
         for view in dict.fromkeys(filter(None, (self._first, self._latest))):
             yield view.landmarks
 
+    def _jump(self, picture: Thumbnail, frame: Frame) -> CameraMove | None:
+        """A zoom may leave little but the people in sight. Over a moment, they too stand still."""
+        before, lens = self._steady, frame.camera
+        if before is None or abs(frame.stamp_ns - before.stamp_ns) / 1e9 > _PATIENCE_S:
+            return None
+        everything = KeyView(Thumbnail(before.color), before, people=())
+        move = self.move.refitted(lens, *everything.landmarks.matched(picture))
+        return move if move and move.largest_angle_deg(lens, self.move) > _ALERT_DEG else None
+
     def _locate(self, picture: Thumbnail, frame: Frame) -> bool:
         """Whether it is known where the camera points."""
         if self._latest is None and self._restored is None:
@@ -126,7 +143,7 @@ class CameraWatch:
             if len(picture.corners) < MIN_INLIERS:  # A dark picture has nothing to misplace.
                 return False
             fits = (self.move.refitted(lens, *old.matched(picture)) for old in self._landmarks())
-            move = next(filter(None, fits), None)
+            move = next(filter(None, fits), None) or self._jump(picture, frame)
         is_settling = self._restored is None and self._checked_s - self._first_s < _SETTLING_S
         if move is None and is_settling:
             self._first = self._latest = self._probes = self._packed = None
@@ -138,5 +155,7 @@ class CameraWatch:
         if move is not self.move:
             self.move, self._cameras = move, None
         self._unmatched_s = None
-        self.alert = MOVED_ALERT if move.largest_angle_deg(lens) > _ALERT_DEG else None
+        self.alert = (
+            MOVED_ALERT if move.largest_angle_deg(lens, CameraMove()) > _ALERT_DEG else None
+        )
         return True

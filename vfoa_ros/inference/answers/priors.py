@@ -26,7 +26,7 @@ class AnswerPriors:
     """The error of gaze and geometry at which a room's roughness is one half."""
     usual_roughness: float = 0.7
     """That for which the variances above hold."""
-    lasting_doubt: float = 1.0
+    lasting_doubt: float = 1.25
     """The standard deviation of the log of their weight."""
     unseen_doubt: float = 0.4
     """How far a time out of sight departs from the moments before and after it."""
@@ -37,6 +37,8 @@ class AnswerPriors:
     least_expected: float = 0.05
     """The probability of an answer, however sure the model is of another."""
     close_call_power: float = 1.5
+    least_doubt: float = 0.15
+    """Keeps some questions on moments about which the estimator is sure, and may be wrong."""
     lesson_ridge: float = 20.0
     """The precision of each weight that a study's other sessions teach."""
 

@@ -48,7 +48,7 @@ class Questioner:
         self._unaided = unaided_variance(person, person.cues, time_s[-1] - time_s[0] + WINDOW_S)
         self._put = len(put)
         self._asked = np.isin(pool, put)
-        doubt = 1 - (self._probabilities**2).sum(axis=1) + PRIORS.least_expected
+        doubt = 1 - (self._probabilities**2).sum(axis=1) + PRIORS.least_doubt
         self._weights = doubt**PRIORS.close_call_power * len(rows) / max(len(pool), 1)
 
     def __iter__(self) -> Iterator[Candidate]:

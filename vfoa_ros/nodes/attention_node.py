@@ -13,7 +13,6 @@ from vfoa_ros.core.records import UNSEEN
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.topics import person_topic
 from vfoa_ros.nodes.control.fixation_waits import FixationWaits
-from vfoa_ros.nodes.control.off_task import OffTaskSignals
 from vfoa_ros.nodes.control.person_topics import PersonTopics
 from vfoa_ros.nodes.control.trials import Trials
 from vfoa_ros.nodes.runtime import qos
@@ -50,8 +49,7 @@ class AttentionNode(StageNode):
         }
         self._groups: dict[str, Groups] = {}
         self._waits, self._trials = FixationWaits(self), Trials(self)
-        self._off_task = OffTaskSignals(self, self._personal)
-        self.subscribe(msg.Mark, topics.MARKS_HISTORY, self._on_mark, qos.HISTORY)
+        self.subscribe(msg.Mark, topics.MARKS_HISTORY, self._on_mark, qos.EVENTS)
         for person in self.scene.people:
             self._personal.publisher(person_topic(person, "attention"), msg.Attention)
         self._publish_fixations(dict.fromkeys(self.scene.people, UNSEEN))
@@ -94,7 +92,6 @@ class AttentionNode(StageNode):
         fixations, events = self._tracker.step_targets(stamp, targets)
         for person in message.people:
             person.fixation = fixations[person.person]
-        self._off_task.weigh(message.people, stamp)
         self._output.publish(message)
         for person in message.people:
             topic = person_topic(person.person, "attention")
@@ -109,9 +106,7 @@ class AttentionNode(StageNode):
 
     def _on_mark(self, message: Any) -> None:
         mark = read_mark(message, stamp_ns(message) + self.stage_offset_ns)
-        if mark.kind == "phase":
-            self._off_task.on_phase(mark)
-        elif mark.kind == "prompt":
+        if mark.kind == "prompt":
             self._trials.on_prompt(mark)
 
     def _withdraw(self) -> None:
@@ -119,7 +114,6 @@ class AttentionNode(StageNode):
         self._arrival_s = None
         self._publish_events(self._tracker.finish())
         self._publish_fixations(dict.fromkeys(self._fixations, UNSEEN))
-        self._off_task.withdraw()
         self._waits.abort_all()
         self._trials.abort_all()
 

@@ -12,6 +12,7 @@ from vfoa_ros.inference.answers.live import AnsweredEstimator
 from vfoa_ros.inference.map_net.estimator import MapNet
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.nodes.control.calibrations import Calibrations
+from vfoa_ros.nodes.control.off_task import OffTaskSignals
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import StageNode
 from vfoa_ros.nodes.runtime.convert import focus_message, read_maps
@@ -38,7 +39,7 @@ class InferenceNode(StageNode):
         self.health.values["estimator"] = self._estimator.name
         self._output = self.create_publisher(msg.AttentionArray, topics.FOCUS, qos.FRAMES)
         self._calibration = self.create_publisher(String, topics.CALIBRATION, qos.LATCHED)
-        self._calibrations = Calibrations(self)
+        self._calibrations, self._off_task = Calibrations(self), OffTaskSignals(self)
         self.subscribe(msg.Mark, topics.MARKS_HISTORY, self._on_mark, qos.EVENTS)
         if isinstance(self._estimator, MapNet):
             self._subscribe_with_maps(self._estimator)
@@ -47,6 +48,7 @@ class InferenceNode(StageNode):
 
     def tick(self) -> None:
         self._calibrations.tick()
+        self._off_task.tick()
 
     def each_second(self) -> None:
         self._calibration.publish(String(data=json.dumps(self._estimator.learned())))
@@ -54,6 +56,7 @@ class InferenceNode(StageNode):
 
     def on_shutdown(self) -> None:
         self._calibrations.abort_all()
+        self._off_task.withdraw()
 
     def _subscribe_with_maps(self, network: MapNet) -> None:
         def on_pair(room: Any, maps: Any) -> None:
@@ -70,6 +73,7 @@ class InferenceNode(StageNode):
             focus_message(message.header, focus, person.eye_weight)
             for person, focus in zip(snapshot.people, self._answered.step(snapshot), strict=True)
         ]
+        self._off_task.weigh(snapshot, people)
         self._output.publish(msg.AttentionArray(header=message.header, people=people))
         self._calibrations.on_frame(snapshot, people)
         self.frame_done(message.header)

@@ -35,7 +35,7 @@ def read_up(message: Any) -> Vector:
 
 
 def read_person(message: Any) -> Person:
-    pixel, hands = getattr(message, "pixel", ()), getattr(message, "hands", ())
+    pixel, hands = getattr(message, "pixel", []), getattr(message, "hands", [])
     has_pixel = len(pixel) == 2 and all(abs(value) < _ABSURD for value in pixel)
     return Person(
         message.name,

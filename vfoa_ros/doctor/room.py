@@ -86,7 +86,8 @@ def check_layout(sample: Sample, scene: Scene) -> Iterator[Finding]:
             seen[person.name].append(person.position)
     seats = {name: np.array(spec.near) for name, spec in scene.people.items() if spec.near}
     seats |= {name: np.median(positions, axis=0) for name, positions in seen.items()}
-    places = seats | {target.name: target.position for target in scene.placed_targets()}
+    things = scene.targets_in(sample.snapshots[-1]) if sample.snapshots else scene.placed_targets()
+    places = seats | {target.name: target.position for target in things}
     for name, eyes in seats.items():
         pairs = sorted(
             (float(np.nan_to_num(angle_deg(places[a] - eyes, places[b] - eyes))), a, b)

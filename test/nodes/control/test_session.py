@@ -137,7 +137,8 @@ def test_answers_and_learned_offsets_survive_a_restart_of_inference(session):
     eventually(session.live, lambda m: seconds(m.header.stamp) > killed_s)
     assert value_of(session, "inference", "answers") == str(len(session.answers))
     after = json.loads(more(learned)[0].data)["child"]
-    print(before, after)
+    # One that started afresh would be in doubt again.
+    assert after["offset_doubt_deg"] == pytest.approx(before["offset_doubt_deg"], abs=1)
 
 
 def test_a_frozen_recorder_is_restarted(session):

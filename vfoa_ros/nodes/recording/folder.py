@@ -54,7 +54,7 @@ class RecordingFolder:
         return not self._failure
 
     def watch(self) -> None:
-        if not all(part.exists() for part in self._parts) or not self.path.stat().st_nlink:
+        if not all(part.exists() for part in self._parts) or self._is_deleted():
             self._start_anew()
         elif (place := self.path.readlink()) != self._place:
             self._place = place
@@ -100,6 +100,9 @@ class RecordingFolder:
         self._parts = list((self.path / "bag").glob("*.mcap"))
         return writer
 
+    def _is_deleted(self) -> bool:
+        return not self.path.readlink().exists()
+
     def _fail(self, error: OSError) -> None:
         self._failure, self._failed_s = error.strerror or str(error), time.monotonic()
         if not isinstance(error, FileNotFoundError):  # `watch` finds out what became of it.
@@ -112,7 +115,7 @@ class RecordingFolder:
             # The writer has described files that are gone.
             (self.path / "bag/metadata.yaml").unlink(missing_ok=True)
         with suppress(OSError):
-            if not self.path.stat().st_nlink:
+            if self._is_deleted():
                 self._place = self._asked
                 descriptor = os.open(private_folder(self._place), os.O_RDONLY)
                 os.dup2(descriptor, self._descriptor, inheritable=False)

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import psutil
 from setproctitle import setproctitle
@@ -14,7 +15,7 @@ from vfoa_ros.nodes.runtime.process import run_nodes
 
 FORK = multiprocessing.get_context("fork")
 
-# How long a process may run no callback. A busy computer must not pass for a frozen node.
+# How long a process may run no callback. A slow computer or disk must not pass for a frozen node.
 _STOPPED_S, _HUNG_S, _LOADING_S = 1.0, 8.0, 120.0
 
 
@@ -50,8 +51,12 @@ class ForkedNodes:
     def is_frozen(self) -> bool:
         if self.silent_s < _STOPPED_S or not self.process.is_alive():
             return False
-        is_stopped = psutil.Process(self.process.pid).status() == psutil.STATUS_STOPPED
-        return is_stopped or self.silent_s > (_HUNG_S if self._seen_spins else _LOADING_S)
+        process, states = psutil.Process(self.process.pid), set()
+        with suppress(psutil.Error):  # A thread may end meanwhile.
+            states = {psutil.Process(thread.id).status() for thread in process.threads()}
+        is_loading = not self._seen_spins or psutil.STATUS_DISK_SLEEP in states
+        limit_s = _LOADING_S if is_loading else _HUNG_S
+        return psutil.STATUS_STOPPED in states or self.silent_s > limit_s
 
     def _run(self, supervisor: int) -> None:
         def goes_on() -> bool:

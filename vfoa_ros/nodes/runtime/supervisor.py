@@ -97,6 +97,8 @@ def _supervise(graph: Graph, state: StateFolder, signals: list[int]) -> int:
     _say(f"Starting {', '.join(graph.processes)}. Ctrl-C stops them.")
     if graph.recording is None:
         _say("Nothing is recorded here. To keep the session, give record:=DIR.")
+    else:
+        _say(f"Recording to {graph.recording}.")
     # What is imported before the fork is in memory once, and a restart need not load it.
     for node in graph.nodes:
         node_class(node)

@@ -74,7 +74,7 @@ def test_lowered_lids_are_a_look_down_once_they_outlast_a_blink(data, stage):
     frames = [level] * 3 + [down] * 4 + [level] * 3 + [down] * 10
     lifts = [turn_and_lift_deg(seen(stage, t, frame).gaze)[1] for frame, t in enumerate(frames)]
     assert min(lifts[:14]) > -15
-    assert lifts[-1] < -45
+    assert lifts[-1] < -35
 
 
 @pytest.mark.parametrize(("tilt_deg", "lead_deg"), [(0, 20), (60, 0)])

@@ -60,7 +60,7 @@ class Eyes:
         eye = None
         if reading is not None and is_lowered(reading):
             eye = self._iris_network.read(view.face, mesh, near_side(turn_deg))
-            reading = with_lids(reading, eye)
+            reading = with_lids(reading, eye, view.head)
         if eye is None or not is_shut(eye):
             self._shut_since_ns = None
         elif self._shut_since_ns is None:

@@ -1,7 +1,7 @@
 """The gaze stage: where each person's eyes point."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
 from vfoa_ros.perception.face.angles import camera_from_crop
+from vfoa_ros.perception.face.change import is_fresh
 from vfoa_ros.perception.face.patches import usable_face
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
@@ -20,6 +21,15 @@ from vfoa_ros.perception.gaze.registry import create_backend
 
 # The eyes are read with the head's pose, and are hard to read where it is.
 _INHERITED_HEAD_ERROR = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class _Look:
+    """The latest look at one person's eyes."""
+
+    stamp_ns: int
+    person: Person
+    eyes: Eyes
 
 
 class GazeStage:
@@ -37,23 +47,38 @@ class GazeStage:
             BackgroundReader(self._face_backend) if live and self._face_backend else None
         )
         self._mesh, self._iris = MeshNetwork(), IrisNetwork()
-        self._eyes: dict[str, Eyes] = {}
+        self._latest: dict[str, _Look] = {}
 
     def process(self, tracks: Tracks) -> Snapshot:
-        views = {v.name: v for track in tracks.tracks if (v := face_view(track, tracks.stamp_ns))}
-        self._eyes = {
-            name: self._eyes.get(name) or Eyes(self._mesh, self._iris, self._eye_backend)
-            for name in views
-        }
+        stamp_ns, earlier = tracks.stamp_ns, self._latest
+        repeated = {t.person.name for t in tracks.tracks if self._is_repeated(t, stamp_ns)}
+        due = (track for track in tracks.tracks if track.person.name not in repeated)
+        views = {view.name: view for track in due if (view := face_view(track, stamp_ns))}
+        self._latest = {name: earlier[name] for name in repeated}
         face_readings = self._read_faces(list(views.values()))
         people = []
         for track in tracks.tracks:
-            view = views.get(track.person.name)
-            person = _following_head(track.person, view, tracks.up)
-            if view:
-                person = self._with_eyes(person, view, face_readings.get(person.name))
+            name = track.person.name
+            if name in repeated:
+                people.append(_with_gaze_of(track.person, earlier[name].person))
+                continue
+            person = _following_head(track.person, views.get(name), tracks.up)
+            if view := views.get(name):
+                eyes = earlier[name].eyes if name in earlier else self._new_eyes()
+                person = self._with_eyes(person, eyes, view, face_readings.get(name))
+                self._latest[name] = _Look(stamp_ns, person, eyes)
             people.append(person)
-        return Snapshot(tracks.stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
+        return Snapshot(stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
+
+    def _new_eyes(self) -> Eyes:
+        return Eyes(self._mesh, self._iris, self._eye_backend)
+
+    def _is_repeated(self, track: TrackedPerson, stamp_ns: int) -> bool:
+        """The eyes rest in the frames in which the head does. Whole faces are read in every one."""
+        look, head = self._latest.get(track.person.name), track.person.head
+        if look is None or track.face is None or self._face_backend is not None:
+            return False
+        return is_fresh(look.stamp_ns, stamp_ns) and bool(np.all(head == look.person.head))
 
     def _read_faces(self, views: list[FaceView]) -> dict[str, GazeReading]:
         if self._background is not None:
@@ -62,8 +87,9 @@ class GazeStage:
             return {}
         return {view.name: self._face_backend.read_face(view) for view in views}
 
-    def _with_eyes(self, person: Person, view: FaceView, of_face: GazeReading | None) -> Person:
-        eyes = self._eyes[person.name]
+    def _with_eyes(
+        self, person: Person, eyes: Eyes, view: FaceView, of_face: GazeReading | None
+    ) -> Person:
         eyes.update(view)
         person = replace(person, mouth_opening=eyes.mouth_opening)
         if self._eye_backend is not None:
@@ -89,6 +115,16 @@ def face_view(track: TrackedPerson, stamp_ns: int) -> FaceView | None:
         return None
     to_camera = camera_from_crop(position, face.roll)
     return FaceView(track.person.name, stamp_ns, face, position, to_camera, to_camera.T @ rotation)
+
+
+def _with_gaze_of(person: Person, earlier: Person) -> Person:
+    return replace(
+        person,
+        gaze=earlier.gaze,
+        gaze_error_deg=earlier.gaze_error_deg,
+        eye_weight=earlier.eye_weight,
+        mouth_opening=earlier.mouth_opening,
+    )
 
 
 def _following_head(person: Person, view: FaceView | None, up: Vector) -> Person:

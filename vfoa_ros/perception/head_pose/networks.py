@@ -13,7 +13,7 @@ from vfoa_ros.models.catalogue import FSANET, INTEL_HEAD_POSE, required_models
 from vfoa_ros.models.intel import open_intel
 from vfoa_ros.models.runtime import open_onnx
 from vfoa_ros.models.store import weights_path
-from vfoa_ros.perception.face.angles import MIRROR, facing
+from vfoa_ros.perception.face.angles import facing
 from vfoa_ros.perception.face.patches import (
     box_centre,
     box_side,
@@ -78,7 +78,7 @@ class HeadEnsemble:
 
     def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
         patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * box_side(face), 64)
-        direct, mirrored = self._fsanet_axes(patch), self._fsanet_axes(flipped(patch)) * MIRROR
+        direct, mirrored = self._fsanet_axes(patch)
         forward, down = unit(direct + mirrored)
         opinion = last.opinion if last else None
         if opinion is None or not opinion.holds_for(forward, stamp_ns):
@@ -88,11 +88,15 @@ class HeadEnsemble:
         return HeadReading(unit(forward + opinion.shift), down, doubt_deg, opinion)
 
     def _fsanet_axes(self, patch: Image) -> Array:
-        """Forward and down. Its yaw is toward the image's left and its pitch upward."""
-        angles = self._fsanet.run(None, {"input": (channels_first([patch]) - 127.5) / 128})[0][0]
-        yaw, pitch, roll = angles.tolist()
-        ray_from_head = Rotation.from_euler("XYZ", [-pitch, yaw, roll], degrees=True).as_matrix()
-        return np.array([-ray_from_head[:, 2], ray_from_head[:, 1]])
+        """Forward and down, by the patch and by its mirror image."""
+        batch = (channels_first([patch, flipped(patch)]) - 127.5) / 128
+        yaw, pitch, roll = np.vstack(
+            [self._fsanet.run(None, {"input": x[None]})[0] for x in batch]
+        ).T
+        # Its yaw is toward the image's left and its pitch upward.
+        angles = np.column_stack([-pitch, yaw * (1, -1), roll * (1, -1)])
+        ray_from_head = Rotation.from_euler("XYZ", angles, degrees=True).as_matrix()
+        return np.stack([-ray_from_head[..., 2], ray_from_head[..., 1]], axis=1)
 
     def _intel_forward(self, face: Face) -> Vector:
         """Its yaw is toward the image's right and its pitch downward."""

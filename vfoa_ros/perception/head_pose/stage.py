@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Face, TrackedPerson, Tracks
 from vfoa_ros.perception.face.angles import camera_from_crop, head_rotation
-from vfoa_ros.perception.face.change import ChangeWatch
+from vfoa_ros.perception.face.change import ChangeWatch, is_fresh
 from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, gray, usable_face
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS
 from vfoa_ros.perception.head_pose.faceless import guess_head
@@ -33,9 +33,6 @@ class _Head:
     camera_from_head: Array = field(default_factory=lambda: np.eye(3))
     seen_ns: int = 0
 
-    def is_recent(self, stamp_ns: int) -> bool:
-        return 0 < stamp_ns - self.seen_ns <= _FACE_LOST_NS
-
 
 class HeadPoseStage:
     """Fills `Person.head`, `Person.head_error_deg` and `TrackedPerson.camera_from_head`."""
@@ -49,19 +46,22 @@ class HeadPoseStage:
         known, self._heads = self._heads, {}
         posed = []
         for track in tracks.tracks:
-            name, position = track.person.name, track.person.position
-            if position is not None and (face := usable_face(track)):
-                head = self._heads[name] = known.get(name) or _Head()
-                self._update(head, face, tracks.stamp_ns)
-                rotation = camera_from_crop(position, face.roll) @ head.ray_from_head
-                head.camera_from_head, head.seen_ns = rotation, tracks.stamp_ns
-                posed.append(_with_head(track, rotation, head.error_deg))
-            elif track.head and name in known and known[name].is_recent(tracks.stamp_ns):
-                head = self._heads[name] = known[name]
+            name, position, stamp_ns = track.person.name, track.person.position, tracks.stamp_ns
+            head = known.get(name)
+            if head and track.face and is_fresh(head.seen_ns, stamp_ns):
+                error_deg = head.error_deg
+            elif position is not None and (face := usable_face(track)):
+                head = head or _Head()
+                self._update(head, face, stamp_ns)
+                head.camera_from_head = camera_from_crop(position, face.roll) @ head.ray_from_head
+                head.seen_ns, error_deg = stamp_ns, head.error_deg
+            elif head and track.head and 0 < stamp_ns - head.seen_ns <= _FACE_LOST_NS:
                 error_deg = math.hypot(head.error_deg, _FACE_LOST_ERROR_DEG)
-                posed.append(_with_head(track, head.camera_from_head, error_deg))
             else:
                 posed.append(_without_face(track, tracks.up))
+                continue
+            self._heads[name] = head
+            posed.append(_with_head(track, head.camera_from_head, error_deg))
         return replace(tracks, tracks=tuple(posed))
 
     def _update(self, head: _Head, face: Face, stamp_ns: int) -> None:

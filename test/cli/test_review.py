@@ -1,13 +1,12 @@
 import io
-import signal
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
-from support.pages import ask, claim
 from support.reviews import CHILD, write_result
 from support.study import contents
+
+from vfoa_ros.cli.commands import review as command
+from vfoa_ros.core.records import Answer
 
 
 def questions(vfoa, *arguments):
@@ -53,21 +52,15 @@ def test_bad_input_is_refused_before_anything_is_served(vfoa, tmp_path):
         assert cause in done.stderr
 
 
-def test_ctrl_c_brings_the_result_and_its_study_up_to_date(vfoa, tmp_path):
+def test_ending_without_finish_still_updates_the_result_and_its_study(vfoa, tmp_path, monkeypatch):
+    def answer_and_be_interrupted(page, *_):
+        page.answer("two", "child", [Answer(0, "child", "screen", 20)])
+
     study = tmp_path / "results"
     recordings = [write_result(tmp_path / name) for name in ("one", "two")]
     assert vfoa("analyze", *recordings, "--out", study, "--jobs", 1).returncode == 0
-    command = [sys.executable, "-m", "vfoa_ros", "review", study / "two", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            link = next(line for line in process.stdout if line.startswith("http")).strip()
-            answer = {"time_s": 0, "end_s": 20, "person": "child", "target": "screen"}
-            message = {"session": "two", "person": "child", "answers": [answer]}
-            assert ask(link, "/answer", claim(link), message)[0] == 200
-            process.send_signal(signal.SIGINT)
-            assert process.wait(120) == 0
-            assert "report.html" in process.stdout.read()
-        finally:
-            process.kill()
+    monkeypatch.setattr(command, "serve", answer_and_be_interrupted)
+    monkeypatch.chdir(study / "two")
+    assert "report.html" in vfoa("review", ".").stdout
     shares = pd.read_csv(study / "measures.csv").set_index(["recording", "person", "target"]).share
     assert shares["two", "child", "screen"] == pytest.approx(1, abs=0.01)

@@ -70,7 +70,7 @@ def test_a_coder_answers_by_key_until_told_to_stop_and_the_result_is_updated(bro
         expect(page.locator("#timeline")).to_be_hidden()
 
         given = []
-        while not page.is_visible("#go-on"):
+        while len(given) < 3 or not page.is_visible("#go-on"):
             time_s = asked_s(page)
             given.append(Answer(time_s, "child", LETTERS[CHILD[round(10 * time_s)]]))
             page.wait_for_timeout(260 * (given[-1].target in [a.target for a in given[-2:-1]]))
@@ -81,7 +81,7 @@ def test_a_coder_answers_by_key_until_told_to_stop_and_the_result_is_updated(bro
         page.click("#go-on")
         expect(page.locator("#done")).to_contain_text("report.html")
 
-    assert len({answer.time_s for answer in given}) == len(given) > 1
+    assert len({answer.time_s for answer in given}) == len(given)
     measures = pd.read_csv(result / "measures.csv").query("person == 'child'")
     assert sorted(f"{share:.0%}" for share in measures.share) == sorted(shown)
     assert pd.read_csv(result / "frames.csv").answered.any()

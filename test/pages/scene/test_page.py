@@ -146,6 +146,16 @@ def test_positions_come_from_depth_from_a_distance_or_from_typing(browser, path)
     assert scene.targets["door"].position == (0.25, 0, -2)
 
 
+def test_a_person_without_a_marked_face_is_named_as_a_seat(browser, path):
+    with editing(browser, path) as page:
+        click(page, (320, 180))
+        fill(page, 0, name="therapist")
+        page.keyboard.press("Tab")
+        expect(field(page, 0, "kind")).to_have_value("person")
+        person = save(page, path).people["therapist"]
+    assert (person.near, person.box) == (pytest.approx((0, 0, 3), abs=0.02), None)
+
+
 def test_a_bad_entry_is_explained_in_its_row_and_names_stay_text(browser, path):
     name = '=<img src=x onerror=alert(1)> "Zoë\'s"'
     with editing(browser, path) as page:

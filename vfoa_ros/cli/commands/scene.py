@@ -48,19 +48,20 @@ def scene(
     images = images_in(Path(source))
     folder = images.parent if images else Path()
     path = (out or file_in(folder, "scene") or folder / "scene.yaml").resolve()
-    with closing(_open_stills(str(images or source), scene_at(path, hfov))) as stills:
-        editor = Editor(stills, path, hfov, PerceptionSettings(model_set=model_set))
+    settings = PerceptionSettings(model_set=model_set)
+    with closing(_open_stills(str(images or source), scene_at(path, hfov), settings)) as stills:
+        editor = Editor(stills, path, hfov, settings)
         serve(editor, editor.closed, port, browser, "Close")
     print(f"Saved {path}" if editor.saved else "Nothing was saved.")
 
 
-def _open_stills(source: str, known: "Scene") -> "Stills":
+def _open_stills(source: str, known: "Scene", settings: PerceptionSettings) -> "Stills":
     from vfoa_ros.core.mounting import Mounting
+    from vfoa_ros.pages.playing import open_playback
     from vfoa_ros.pages.scene.stills import LiveStills, PhotoStills, RecordingStills
     from vfoa_ros.sources.opening import open_source
     from vfoa_ros.sources.photo import PHOTO_SUFFIXES, read_photo
     from vfoa_ros.sources.presets import PRESETS
-    from vfoa_ros.study.inputs.pictures import open_pictures
 
     mounting, path = Mounting(known.camera), Path(source)
     if source in PRESETS:
@@ -72,5 +73,5 @@ def _open_stills(source: str, known: "Scene") -> "Stills":
     if path.suffix.lower() in PHOTO_SUFFIXES:
         return PhotoStills(read_photo(path, known.camera.hfov_deg), mounting)
     if source != "kinect" and (path.is_file() or path.is_dir()):
-        return RecordingStills(open_pictures(path, known))
+        return RecordingStills(open_playback(path, known, settings))
     return LiveStills(lambda: open_source(source, known), mounting)

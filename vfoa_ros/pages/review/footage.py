@@ -9,10 +9,12 @@ from pathlib import Path
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.frame import Frame
 from vfoa_ros.core.scene import Scene
+from vfoa_ros.core.settings import PerceptionSettings
+from vfoa_ros.pages.playing import open_playback
 from vfoa_ros.sources.playback import Playback
+from vfoa_ros.sources.presets import CameraTopics
 from vfoa_ros.study.inputs.folder_files import TABLES
 from vfoa_ros.study.inputs.loaded import Origin
-from vfoa_ros.study.inputs.pictures import open_pictures
 
 _SEEK_BEYOND_S = 2.0
 """For a longer step, going to a key frame is quicker than decoding all that lies between."""
@@ -48,16 +50,20 @@ class Footage:
         self.note = ""
         self.marks_people = video is None or video.path.name == Path(origin.path).name
         """Whether the result's pixels are those of these pictures."""
-        hfov_deg = origin.perception.get("hfov_deg")
+        used = origin.perception
+        settings = PerceptionSettings(used.get("model_set", PerceptionSettings.model_set))
+        hfov_deg, topics = used.get("hfov_deg"), CameraTopics(**used.get("topics") or {})
         if video is not None:
             own_scene = scene if self.marks_people else Scene()
-            self._playback = open_pictures(video.path, own_scene, hfov_deg)
+            self._playback = open_playback(video.path, own_scene, settings, hfov_deg)
             if not self.marks_people:
                 self.note = f"Nobody is marked, since {video.path.name} is not what was analysed."
             return
         try:
             source = _source_of(folder, origin)
-            self._playback = open_pictures(source, scene, hfov_deg, start_ns=origin.start_ns)
+            self._playback = open_playback(
+                source, scene, settings, hfov_deg, topics, origin.start_ns
+            )
         except InputError as error:
             self.marks_people = False
             self.note = f"There are no pictures. {error}\n{_OWN_PLAYER}"

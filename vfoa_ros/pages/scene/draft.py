@@ -24,11 +24,19 @@ class FileEntry(BaseModel):
     name: str
     spec: Spec = {}
 
+    @property
+    def kind(self) -> str:
+        return "hands" if self.spec.get("hands_of") else self.section
+
 
 class DraftEntry(FileEntry):
     saved: FileEntry | None = None
     """As it was when the page last read the file."""
     removed: bool = False
+
+    @property
+    def drops_settings(self) -> bool:
+        return self.saved is not None and (self.removed or self.kind != self.saved.kind)
 
 
 class Draft(BaseModel):

@@ -135,10 +135,7 @@ class Editor:
     def save(self, draft: Draft) -> Reply:
         with self._saving:
             scene = edited(scene_at(self._path, self._hfov_deg), draft)
-            drops_settings = any(
-                entry.saved and (entry.removed or entry.saved.section != entry.section)
-                for entry in draft.entries
-            )
+            drops_settings = any(entry.drops_settings for entry in draft.entries)
             backup = save_over(scene, self._path, keep_copy=drops_settings)
         self.saved = True
         return {"scene": _described(scene), "backup": backup and backup.name}

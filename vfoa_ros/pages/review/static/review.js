@@ -267,6 +267,7 @@ const switchTo = (asks) =>
 const open = (session) =>
   busy(async () => {
     say("Loading…");
+    play(null);
     const { question, ...outline } = await ask("glimpse", { session });
     queue = question ? [question] : [];
     for (const part of document.querySelectorAll("main, nav, #ending")) part.hidden = false;

@@ -262,17 +262,17 @@ async function place(box) {
   const face = faceIn(box, await faces);
   if (placing?.looks) return addLook(face);
   const isClick = box[0] === box[2] && box[1] === box[3];
-  const isAtFace = (row) =>
-    (row.spec.at_s ?? 0) === time_s && holds(row.spec.box ?? [], middle(face.box));
+  const isAtFace = ({ spec }) =>
+    (spec.at_s ?? 0) === time_s && holds(spec.box ?? [], middle(face.box));
   const named = face && isClick && !placing && people().find(isAtFace);
   if (named) return named.field("name").focus();
 
   const kind = placing?.row.kind ?? (face ? "person" : "thing");
   // A recording finds a person by the box. Any other picture only shows where they will sit.
-  const isSeat = has_depth || page.session.kind !== "recording";
+  const isSeat = kind === "person" && page.session.kind !== "recording";
   const spot =
     kind === "person" && face
-      ? { box: isClick ? face.box : box, position: isSeat ? face.position : null }
+      ? { box: isClick ? face.box : box, position: isSeat || has_depth ? face.position : null }
       : await ask("locate", { time_s, box });
   const row = placing?.row ?? addRow(kind);
   row.placeBy(spot, time_s, placing?.isFurther);

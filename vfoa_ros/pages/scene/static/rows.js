@@ -4,7 +4,12 @@ import { $, clock, colourOf, element, onClick, parseNumber } from "./shared/page
 
 const AXES = ["x", "y", "z"];
 const SIDES = ["width", "height"];
-const SHOWN_KEYS = ["near", "position", "size", "box", "at_s", "moves", "later", "hands_of"];
+const KEYS = {
+  person: ["near", "box", "at_s"],
+  thing: ["position", "size", "box", "at_s", "moves", "later"],
+  hands: ["hands_of"],
+};
+const SHOWN_KEYS = Object.values(KEYS).flat();
 
 const rounded = (values, digits) => values?.map((value) => Number(value.toFixed(digits)));
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -56,15 +61,13 @@ export class Row {
 
   // What each kind keeps of the spec. The rest stays here, in case the kind is changed back.
   get entry() {
-    const { near, stature, wears, head_width, box, at_s, ...ofTargets } = this.spec;
-    const spec = {
-      person: { near, stature, wears, head_width, box, at_s },
-      thing: { ...ofTargets, box, at_s, hands_of: undefined },
-      hands: {
-        hands_of: this.owner?.name ?? this.owner,
-        size: this.spec.hands_of && this.spec.size,
-      },
-    }[this.kind];
+    const isKept = (key) =>
+      KEYS[this.kind].includes(key) || (this.kind === this.kindInFile && !SHOWN_KEYS.includes(key));
+    const spec = Object.fromEntries(Object.entries(this.spec).filter(([key]) => isKept(key)));
+    if (this.kind === "hands") spec.hands_of = this.owner?.name ?? this.owner;
+    if (this.kind === "hands" && this.kindInFile === "hands") spec.size = this.spec.size;
+    // A seat forgives more than a box, which would prevail. A box serves its own recording.
+    if (spec.near && this.isDrawn && this.page.session.kind !== "recording") spec.box = undefined;
     const section = this.kind === "person" ? "people" : "targets";
     return structuredClone({
       section,
@@ -106,7 +109,7 @@ export class Row {
     );
     for (const key of taken) this.spec[key] = entry.spec[key];
     if (taken.includes("hands_of")) this.owner = entry.spec.hands_of;
-    Object.assign(this, { saved: structuredClone(entry), mentions });
+    Object.assign(this, { saved: structuredClone(entry), kindInFile: kindOf(entry), mentions });
     if (taken.length) this.showNumbers();
     this.show();
   }
@@ -123,6 +126,7 @@ export class Row {
         `${this.name} follows ${isFollowed}, so a box cannot place it. Type its position.`,
       );
     }
+    this.isDrawn = true;
     const isOneOfSeveral = isFurther || this.spec.later;
     const others = isOneOfSeveral
       ? this.boxes.filter(({ at_s }) => Math.abs(at_s - time) > 0.05)
@@ -237,7 +241,7 @@ export class Row {
       ...hidden.map(([key, value]) => `${key}: ${value}`),
       ...(this.mentions ?? []),
     ].join("; ");
-    const keeps = this.saved?.section === this.entry.section;
+    const keeps = this.kind === this.kindInFile;
     this.field("also").textContent =
       also && `${keeps ? "Also in the file" : "Of its old kind"}: ${also}`;
     this.field("lost").textContent =

@@ -31,7 +31,7 @@ class Evidence:
     weight: Array
     """(n,) how much each frame counts beside its neighbours."""
     fade_s: Array
-    """(n,) the time constant of the average: the noisier the gaze, the longer."""
+    """(n,) the time constant of the average."""
 
 
 class _Sampler:
@@ -129,5 +129,5 @@ def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibra
             probabilities[rows, :-1] = found.T
             probabilities[rows, -1] = np.maximum(1 - found.sum(axis=0), 0)
             weight[rows] = 1 / noise.sensor_variance(part)
-            fade_s[rows] = min(PRIORS.fade_s_per_deg * noise.gaze_deg + 1e-3, PRIORS.longest_fade_s)
+            fade_s[rows] = noise.fade_s
     return Evidence(view, bearings, probabilities, weight, fade_s)

@@ -29,6 +29,12 @@ class GazeNoise:
         share = (self.blur_deg - PRIORS.clean_deg) / (PRIORS.rough_deg - PRIORS.clean_deg)
         return min(max(share, 0.0), 1.0)
 
+    @property
+    def fade_s(self) -> float:
+        """How long to average over: the noisier the gaze, the longer."""
+        fade_s = PRIORS.fade_s_per_deg * self.gaze_deg * (1 + self.roughness)
+        return min(fade_s + 1e-3, PRIORS.longest_fade_s)
+
     def sensor_variance(self, bearings: Bearings) -> Array:
         """(n,)."""
         stated = PRIORS.scatter_per_stated * bearings.error_deg

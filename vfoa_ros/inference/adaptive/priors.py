@@ -32,8 +32,8 @@ class Priors:
     eyes_in_head_deg: float = 20.0
     """Added to the error of the head's direction, where that stands in for the gaze."""
     degrees_of_freedom: float = 8.0
-    clean_deg: float = 3.5
-    rough_deg: float = 9.0
+    clean_deg: float = 5.0
+    rough_deg: float = 8.0
     """The blur up to which a set-up is clean, and from which it is rough."""
 
     # What draws the eye.
@@ -55,7 +55,8 @@ class Priors:
     unspotted_odds: float = 4.0
     """In a clean set-up, until `elsewhere` has spots: looks away crowd near the targets too."""
     spot_blurs: float = 1.6
-    """The width of a spot of `elsewhere`, in blurs."""
+    narrowest_spot_deg: float = 3.5
+    """The width of a spot of `elsewhere`."""
 
     # The rivals of a face, and their odds against it.
     lap_odds: float = 0.25
@@ -76,11 +77,12 @@ class Priors:
     """Of the scatter's variance, lest a target swallow a cluster beside it. Squared when rough."""
     adoption_odds: float = 1.5
     """That a target is looked at, against a steady look at something unnamed."""
-    rough_doubt: float = 0.12
+    rough_doubt: float = 0.08
     """The chance, in a rough set-up, that the calibration took the wrong targets."""
 
     # Averaging over time.
-    fade_s_per_deg: float = 0.07
+    fade_s_per_deg: float = 0.05
+    """Twice this in a rough set-up."""
     longest_fade_s: float = 0.6
 
 

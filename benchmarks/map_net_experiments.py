@@ -6,7 +6,6 @@ DATA holds interview/. All tables together take about ten minutes of one core.
 """
 
 import argparse
-import re
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from docs_tables import write_table
 
 from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.inference.cone import Cone
@@ -33,7 +33,6 @@ from vfoa_ros.training.map_net.examples import SetUp, simulated_examples
 from vfoa_ros.training.map_net.export import export_network
 from vfoa_ros.training.map_net.training import new_network, rooms_for, train
 
-PAGE = Path(__file__).parents[1] / "docs" / "map_net.md"
 STEPS = 1000
 TEST_ROOMS = 30
 INTERVIEWS: SetUp = (CLEAN, "interview")
@@ -143,24 +142,20 @@ def cost_columns(estimator: MapNet) -> list[str]:
     return cells
 
 
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
 ACCURACY_COLUMNS = ["`interview` (real)", "simulated: clean", "typical", "noisy"]
 
 
-def shipped_table(data: Path) -> str:
+def shipped_table(data: Path) -> list[list[str]]:
     estimators = {
         "`map_net`": MapNet(),
         "the arg-max rule alone": ArgMaxAlone(MapNet()),
         "`cone`": Cone(),
     }
     rows = [[name, *accuracy_columns(estimator, data)] for name, estimator in estimators.items()]
-    return markdown(["accuracy", *ACCURACY_COLUMNS], rows)
+    return [["accuracy", *ACCURACY_COLUMNS], *rows]
 
 
-def width_table(data: Path) -> str:
+def width_table(data: Path) -> list[list[str]]:
     rows = []
     for width in (4, 8, 16, 32):
         count = sum(weights.numel() for weights in new_network(width, 0).parameters())
@@ -169,31 +164,31 @@ def width_table(data: Path) -> str:
         cells = [*cost_columns(network), *accuracy_columns(network, data), f"{alone:.3f}"]
         rows.append([str(width), f"{count:,}", *cells])
     header = ["width", "weights", "live (ms)", "offline (ms)", *ACCURACY_COLUMNS]
-    return markdown([*header, "`interview`, arg-max alone"], rows)
+    return [[*header, "`interview`, arg-max alone"], *rows]
 
 
-def ablation_table() -> str:
+def ablation_table() -> list[list[str]]:
     rows = [[name, *paper_columns(trained(BOTH, True, cut))] for name, cut in ABLATIONS.items()]
-    return markdown(["maps (simulated)", *SCORE_COLUMNS], rows)
+    return [["maps (simulated)", *SCORE_COLUMNS], *rows]
 
 
-def cross_setup_table() -> str:
+def cross_setup_table() -> list[list[str]]:
     rows = [
         [name, "yes" if augment else "no", *paper_columns(trained(set_ups, augment, ()))]
         for name, set_ups in SOURCES.items()
         for augment in (False, True)
     ]
-    return markdown(["trained on (simulated)", "augmented", *SCORE_COLUMNS], rows)
+    return [["trained on (simulated)", "augmented", *SCORE_COLUMNS], *rows]
 
 
-def baseline_table() -> str:
+def baseline_table() -> list[list[str]]:
     rows = []
     for name, set_ups in SOURCES.items():
         seeds = range(TEST_ROOMS, 3 * TEST_ROOMS)
         sessions = [random_session(40, seed, *set_ups[seed % len(set_ups)]) for seed in seeds]
         examples = [example_of("", s.timeline, *item) for s in sessions for item in s.truth.items()]
         rows.append([name, *paper_columns(Gaussian(fit_gaussian(examples)))])
-    return markdown(["`gaussian` fitted on (simulated)", *SCORE_COLUMNS], rows)
+    return [["`gaussian` fitted on (simulated)", *SCORE_COLUMNS], *rows]
 
 
 def write_docs(data: Path, only: Sequence[str] = ()) -> None:
@@ -206,10 +201,7 @@ def write_docs(data: Path, only: Sequence[str] = ()) -> None:
         "baseline": baseline_table,
     }
     for name in only or tables:
-        print(table := tables[name](), end="\n\n", flush=True)
-        place = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-        page = place.sub(rf"\g<1>{table}\n\g<2>", PAGE.read_text(encoding="utf-8"))
-        PAGE.write_text(page, encoding="utf-8")
+        write_table("map_net.md", name, tables[name]())
 
 
 if __name__ == "__main__":

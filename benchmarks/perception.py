@@ -1,11 +1,14 @@
 """Accuracy and cost of head pose and gaze.
 
 python benchmarks/perception.py DATA [--model-set S] [--gaze-backend B] [--gaze-model F]
+                                     [--aflw FOLDER] [--every N] [--no-cost]
 """
 
 import argparse
+import math
 import time
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -13,12 +16,13 @@ import numpy as np
 from perception_data import (
     PROFILE_FROM_DEG,
     Photo,
+    aflw_photos,
     eye_gaze_photos,
     head_pose_photos,
     screen_gaze_frames,
 )
 
-from vfoa_ros.core.geometry import angle_deg
+from vfoa_ros.core.geometry import angle_deg, camera_from_ray
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
@@ -30,11 +34,16 @@ from vfoa_ros.perception.skeleton import SkeletonStage
 from vfoa_ros.sources.opening import open_source
 
 VIDEOS = ("father_daughter_toys", "adults_listening", "group_of_six")
+_AFLW_REACH_PX, _TURNED_DEG = 40, 22
 
 
 def read_all(reader: StillReader, photos: Iterable[Photo], name: str) -> list[tuple[Photo, Person]]:
     people = [(photo, reader.read(photo.frame, bodies=False).people) for photo in photos]
-    found = [(photo, everyone[0]) for photo, everyone in people if everyone]
+    found = [
+        (photo, everyone[0])
+        for photo, everyone in people
+        if everyone and everyone[0].gaze is not None
+    ]
     print(f"{name}: a face in {len(found)} of {len(people)} photos")
     return found
 
@@ -60,6 +69,22 @@ def report_screen_gaze(reader: StillReader, data: Path) -> None:
         print(f"  {axis}: slope {slope:+.2f}, correlation {correlation:+.2f}")
 
 
+def report_aflw(reader: StillReader, folder: Path) -> None:
+    pairs, stated = [], []
+    for frame, truth, eyes in aflw_photos(folder):
+        for person in reader.read(frame, bodies=False).people:
+            if person.head is not None and math.dist(person.pixel, eyes) < _AFLW_REACH_PX:
+                pairs.append([truth, person.head @ camera_from_ray(person.position)])
+                stated.append(person.head_error_deg)
+                break
+    (true_turn, turn), (true_lift, lift) = np.apply_along_axis(turn_and_lift_deg, -1, pairs).T
+    excess = ((turn - true_turn) * np.sign(true_turn))[np.abs(true_turn) > _TURNED_DEG]
+    error = angle_deg(*np.swapaxes(pairs, 0, 1)).mean()
+    print(f"AFLW2000, {len(pairs)} heads: {error:.1f}° (it states {np.mean(stated):.1f}°)")
+    print(f"  turned heads read {np.median(excess):.1f}° too far")
+    print(f"  slope in pitch {np.polyfit(true_lift, lift, 1)[0]:.2f}")
+
+
 def report_cost(video: Path, settings: PerceptionSettings) -> None:
     skeleton = SkeletonStage(Scene(), settings)
     frames = [skeleton.process(frame) for frame in open_source(str(video), Scene())]
@@ -80,19 +105,25 @@ def main() -> None:
     parser.add_argument("--model-set", default=PerceptionSettings.model_set)
     parser.add_argument("--gaze-backend", default=PerceptionSettings.gaze_backend)
     parser.add_argument("--gaze-model", type=Path)
+    parser.add_argument("--aflw", type=Path, help="AFLW2000's images and .mat files")
+    parser.add_argument("--every", type=int, default=1, help="of the Pointing'04 photos")
+    parser.add_argument("--no-cost", action="store_true")
     options = parser.parse_args()
     settings = PerceptionSettings(options.model_set, options.gaze_backend, options.gaze_model)
     cv2.setNumThreads(1)
     reader = StillReader(settings)
 
-    found = read_all(reader, head_pose_photos(options.data), "head_pose")
+    photos = islice(head_pose_photos(options.data), None, None, options.every)
+    found = read_all(reader, photos, "head_pose")
     profiles = [pair for pair in found if abs(pair[0].pan_deg) >= PROFILE_FROM_DEG]
     report_errors("head", found, "head")
     report_errors("gaze, pan up to 45°", [pair for pair in found if pair not in profiles], "gaze")
     report_errors("gaze in profile", profiles, "gaze")
     report_errors("gaze", read_all(reader, eye_gaze_photos(options.data), "eye_gaze"), "gaze")
     report_screen_gaze(reader, options.data)
-    for name in VIDEOS:
+    if options.aflw:
+        report_aflw(reader, options.aflw)
+    for name in () if options.no_cost else VIDEOS:
         report_cost(options.data / "video" / f"{name}.mp4", settings)
 
 

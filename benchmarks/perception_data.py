@@ -7,10 +7,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.io import loadmat
+from scipy.spatial.transform import Rotation
 
 from vfoa_ros.core.camera import Camera
 from vfoa_ros.core.frame import Depth, Frame
-from vfoa_ros.core.geometry import Vector
+from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.perception.face.angles import facing
 from vfoa_ros.sources.photo import read_photo
 
@@ -52,6 +54,19 @@ def screen_gaze_frames(data: Path) -> Iterator[tuple[Frame, Vector]]:
         )
         point = np.array([float(row[f"cam_{axis}_mm"]) for axis in "xyz"]) / 1000
         yield replace(frame, camera=camera, depth=depth), point
+
+
+def aflw_photos(folder: Path) -> Iterator[tuple[Frame, Vector, Array]]:
+    """Every third photo of AFLW2000, with its head's direction in the ray frame and eyes' pixel."""
+    for path in sorted(folder.glob("image*.jpg"))[1::3]:
+        fit = loadmat(path.with_suffix(".mat"))
+        pitch, yaw, roll = np.degrees(fit["Pose_Para"][0, :3])
+        # By custom, the few fits beyond 99° are left out.
+        if max(abs(pitch), abs(yaw), abs(roll)) <= 99:
+            forward = Rotation.from_euler("XYZ", [-pitch, yaw, roll], degrees=True).apply(
+                (0, 0, -1)
+            )
+            yield read_photo(path, HFOV_DEG), forward, fit["pt3d_68"][:2, 36:48].mean(axis=1)
 
 
 def _rows(folder: Path) -> list[dict[str, str]]:

@@ -1,5 +1,5 @@
-"""Fits the head pose correction and the iris's offset on Pointing'04, and tests the correction
-on people held out.
+"""Fits the head pose correction, the lid's slope and the iris's offset on Pointing'04, and tests
+the correction on people held out.
 
     python benchmarks/perception_fit.py DATA
 """
@@ -17,13 +17,16 @@ from vfoa_ros.core.tracks import Face
 from vfoa_ros.models.catalogue import MODEL_SETS
 from vfoa_ros.perception.face.angles import rolled, turn_and_lift_deg
 from vfoa_ros.perception.gaze.iris import IrisGaze
-from vfoa_ros.perception.gaze.mesh import MeshNetwork
+from vfoa_ros.perception.gaze.mesh import IrisNetwork, MeshNetwork
+from vfoa_ros.perception.gaze.visibility import near_side
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS, HeadCorrection
 from vfoa_ros.perception.head_pose.networks import create_head_network
 from vfoa_ros.perception.photo import tracks_in_photo
 
-# The upper bounds keep the turn rising, and no steeper than real video bears out.
-_LOWER, _UPPER = (25, 45, 60, 0, -10), (32, 56, 82, 15, 10)
+# The labels are markers, which people reach partly with their eyes. An unbounded fit credits that
+# part to the head, and over-rotates the heads of other data.
+_LOWER = (25, 45, 60, 0, -10)
+_UPPER = {"default": (28.5, 53, 80, 10, 10), "mediapipe": (28.5, 55, 82, 11, 10)}
 _MAX_IRIS_PAN_DEG = 45
 
 
@@ -32,8 +35,8 @@ def faces_with_truth(data: Path, settings: PerceptionSettings) -> list[tuple[Pho
     found = []
     for photo in head_pose_photos(data):
         for track in tracks_in_photo(photo.frame, settings, bodies=False).tracks[:1]:
-            assert track.face is not None
-            assert track.person.position is not None
+            if track.face is None or track.person.position is None:
+                continue
             truth = camera_from_ray(track.person.position).T @ photo.direction
             found.append((photo, track.face, truth))
     return found
@@ -50,8 +53,8 @@ def fit_correction(readings: Array, truth: Array, model_set: str) -> HeadCorrect
 
     best = least_squares(
         lambda numbers: (corrected(build(numbers), readings) - truth).ravel(),
-        np.add(_LOWER, _UPPER) / 2,
-        bounds=(_LOWER, _UPPER),
+        np.add(_LOWER, _UPPER[model_set]) / 2,
+        bounds=(_LOWER, _UPPER[model_set]),
     )
     return build(best.x.round(1))
 
@@ -89,6 +92,18 @@ def report_iris(faces: list[tuple[Photo, Face, Array]]) -> None:
     print(f"  a level iris reads as a lift of {np.median(excess):.1f}°")
 
 
+def report_lids(faces: list[tuple[Photo, Face, Array]]) -> None:
+    mesh_network, iris_network = MeshNetwork(), IrisNetwork()
+    heights, lifts = [], []
+    for photo, face, truth in faces:
+        if abs(photo.pan_deg) <= _MAX_IRIS_PAN_DEG:
+            mesh = mesh_network.read(face, mirrored=photo.pan_deg < 0)
+            heights.append(iris_network.read(face, mesh, near_side(-photo.pan_deg)).lid_height)
+            lifts.append(turn_and_lift_deg(truth)[1])
+    slope, offset = np.polyfit(heights, lifts, 1)
+    print(f"  the lift is {offset:.0f}° + {slope:.0f}° times the lid's height")
+
+
 def main(data: Path) -> None:
     for model_set in MODEL_SETS:
         settings = PerceptionSettings(model_set=model_set)
@@ -96,6 +111,8 @@ def main(data: Path) -> None:
         report_correction(faces, settings)
         if model_set == "mediapipe":
             report_iris(faces)
+        else:
+            report_lids(faces)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.core.tracks import Face, TrackedPerson
 from vfoa_ros.perception.pixels import Image
 
+_LEAST_LEVEL, _MAX_GAIN = 90, 3.0
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)[:, None, None]
 _IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], dtype=np.float32)[:, None, None]
 
@@ -25,6 +27,16 @@ def usable_face(track: TrackedPerson) -> Face | None:
     numbers = np.concatenate([face.box, face.landmarks.ravel()])
     is_near_crop = (np.abs(numbers) < 4 * min(face.crop.shape[:2])).all()
     return face if is_near_crop and face.box[2:].min() >= 1 and face.focal_px > 0 else None
+
+
+def well_lit(face: Face) -> Face:
+    """The networks learnt from well-lit faces, and misread a dark one."""
+    left, top, width, height = np.maximum(face.box, 0).astype(int).tolist()
+    level = sum(cv2.mean(face.crop[top : top + height, left : left + width])) / 3
+    if not 0 < level < _LEAST_LEVEL:
+        return face
+    crop = cv2.convertScaleAbs(face.crop, alpha=min(_LEAST_LEVEL / level, _MAX_GAIN))
+    return replace(face, crop=np.asarray(crop, dtype=np.uint8))
 
 
 def box_centre(face: Face) -> Array:

@@ -1,11 +1,13 @@
 """Following one person's eyes and lips from frame to frame."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from vfoa_ros.core.tracks import Face
 from vfoa_ros.perception.face.angles import turn_and_lift_deg
 from vfoa_ros.perception.face.change import ChangeWatch
-from vfoa_ros.perception.face.patches import box_side, cut_patch, face_roll, gray
+from vfoa_ros.perception.face.patches import box_side, cut_patch, face_roll, gray, well_lit
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.lids import is_lowered, is_shut, with_lids
 from vfoa_ros.perception.gaze.mesh import IrisNetwork, Mesh, MeshNetwork
@@ -45,8 +47,9 @@ class Eyes:
         lips = _lip_picture(face)
         if not (eyes_are_due or self._lip_watch.is_due(lips, view.stamp_ns)):
             return
+        view = replace(view, face=well_lit(face))
         # The network always sees the face turned to the same side, so mirror images agree.
-        mesh = self._mesh_network.read(face, mirrored=turn_deg > 0)
+        mesh = self._mesh_network.read(view.face, mirrored=turn_deg > 0)
         found = mesh.is_face and mesh.eye_widths.min() > 0
         self.mouth_opening = mesh.lip_gap / mesh.eye_distance if found else None
         if eyes_are_due:

@@ -10,7 +10,7 @@ from vfoa_ros.perception.gaze.mesh import EyeOutline
 # The lift against the lid's height, as `benchmarks/perception_fit.py` fits it on Pointing'04.
 _LIFT_AT_CORNERS_DEG, _DEG_PER_HEIGHT = -54.0, 645.0
 # Eyes seldom turn further down in the head, but a smile narrows them further.
-_MOST_BELOW_HEAD_DEG = 35.0
+_MOST_BELOW_HEAD_DEG = 40.0
 # Where each cue for a look down counts for nothing, and where in full. The shape of people's eyes
 # differs, so only a very low lid counts, and only if the back end reads the eyes as lowered too.
 _LID_HEIGHT = (0.06, 0.02)

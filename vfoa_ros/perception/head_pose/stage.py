@@ -10,7 +10,14 @@ from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Face, TrackedPerson, Tracks
 from vfoa_ros.perception.face.angles import camera_from_crop, head_rotation
 from vfoa_ros.perception.face.change import ChangeWatch, is_fresh
-from vfoa_ros.perception.face.patches import box_centre, box_side, cut_patch, gray, usable_face
+from vfoa_ros.perception.face.patches import (
+    box_centre,
+    box_side,
+    cut_patch,
+    gray,
+    usable_face,
+    well_lit,
+)
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS
 from vfoa_ros.perception.head_pose.faceless import guess_head
 from vfoa_ros.perception.head_pose.networks import HeadReading, create_head_network
@@ -68,8 +75,8 @@ class HeadPoseStage:
         picture = gray(cut_patch(face.crop, box_centre(face), 0.8 * box_side(face), 20))
         if not head.watch.is_due(picture, stamp_ns):
             return
-        reading = head.reading = self._network.read(face, stamp_ns, head.reading)
-        forward = self._correction.apply(reading.forward)
+        reading = head.reading = self._network.read(well_lit(face), stamp_ns, head.reading)
+        forward = self._correction.apply(reading.forward, reading.doubt_deg)
         head.ray_from_head = head_rotation(forward, reading.down)
         usual = np.interp(forward[2], (-1, 0), (_FRONTAL_ERROR_DEG, _PROFILE_ERROR_DEG))
         head.error_deg = math.hypot(usual, _ERROR_PER_DOUBT * reading.doubt_deg)

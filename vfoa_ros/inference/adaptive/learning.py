@@ -37,7 +37,9 @@ def calibrate(samples: Bearings, now: int) -> Calibration:
     calibration = Calibration(
         noise,
         targets=replace(unknown, known=unknown.known + 1, position=position),
-        spots=Spots(directions, weights, max(PRIORS.spot_blurs * noise.blur_deg, PRIORS.narrowest_spot_deg)),
+        spots=Spots(
+            directions, weights, max(PRIORS.spot_blurs * noise.blur_deg, PRIORS.narrowest_spot_deg)
+        ),
         seat_x_m=float(np.median(samples.eyes_x_m)),
     )
     mixture = Mixture(samples, calibration)

@@ -7,6 +7,7 @@ from typing import Any
 from vfoa_ros.core.records import Answer, Mark
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.timeline import Timeline
+from vfoa_ros.sources.presets import CameraTopics
 from vfoa_ros.study.results.summary_file import Summary, plain
 
 Progress = Callable[[int, int | None], None]
@@ -35,6 +36,12 @@ class Origin:
     """The `perceived_part` of the scene with which the features were made, live or offline."""
     features: str = ""
     """A digest of all that perception was given."""
+
+    @property
+    def topics(self) -> CameraTopics | None:
+        """Which of a bag's cameras was perceived, if one was chosen."""
+        chosen = self.perception.get("topics")
+        return CameraTopics(**chosen) if chosen else None
 
     @classmethod
     def of_result(cls, summary: Summary) -> "Origin":

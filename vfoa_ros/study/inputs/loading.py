@@ -52,7 +52,7 @@ def _check_pictures(files: InputFiles, scene: Scene, options: AnalysisOptions) -
     if path.suffix.lower() in TABLES or not path.name:
         raise InputError(f"{files.data} holds no images to draw on. Use --schematic instead.")
     if files.is_table or path.name == "bag":  # Any other input is opened next anyway.
-        open_pictures(path, scene, options.hfov_deg, options.topics).close()
+        open_pictures(path, scene, options.hfov_deg, options.topics or files.origin.topics).close()
 
 
 def _read_stream(

@@ -54,11 +54,14 @@ def read_perceived(
         snapshots = with_recorded_speech(placed, path, scene, source.warn)
         timeline = collect(snapshots, files.data, source.frame_count, progress)
     timeline = _as_stored(settled(timeline, upright, path, options))
+    used = asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg}
+    if options.topics:
+        used["topics"] = asdict(options.topics)
     origin = replace(
         files.origin,
         start_ns=timeline.start_ns,
         warnings=(*warnings, *source.warnings, *alert_warnings(timeline)),
-        perception=asdict(settings) | {"hfov_deg": options.hfov_deg or scene.camera.hfov_deg},
+        perception=used,
         weights=weight_hashes(settings, _has_moving_targets(scene)),
         scene=perceived_part(scene),
         features=digest,

@@ -63,7 +63,7 @@ class PersonAttention:
     @property
     def roughness(self) -> float:
         """From 0 in a perfectly measured room to 1 in a hopeless one."""
-        return self.error_deg**2 / (self.error_deg**2 + PRIORS.rough_deg**2)
+        return self.error_deg**4 / (self.error_deg**4 + PRIORS.rough_deg**4)
 
     @property
     def is_known(self) -> bool:

@@ -22,9 +22,9 @@ class AnswerPriors:
     look_switches: float = 2.0
 
     # How much of the error lasts depends on the room.
-    rough_deg: float = 8.0
+    rough_deg: float = 6.0
     """The error of gaze and geometry at which a room's roughness is one half."""
-    usual_roughness: float = 0.7
+    usual_roughness: float = 0.9
     """That for which the variances above hold."""
     lasting_doubt: float = 1.25
     """The standard deviation of the log of their weight."""
@@ -34,7 +34,7 @@ class AnswerPriors:
     # Answers and questions.
     answer_variance: float = 0.01
     wrong_answer_rate: float = 0.05
-    least_expected: float = 0.05
+    least_expected: float = 0.02
     """The probability of an answer, however sure the model is of another."""
     close_call_power: float = 1.5
     least_doubt: float = 0.15
@@ -46,7 +46,7 @@ class AnswerPriors:
     range_scale: float = 1.25
     least_variance: float = 0.05
     """Of a frame's focus, however sure the estimator is."""
-    unaided_variance: float = 0.11
+    unaided_variance: float = 0.1
     """Of the mean error over a long time before any answer, in the roughest room."""
 
 

@@ -1,9 +1,12 @@
 """Who is who and where, on composed scenes, triad bags and real video.
 
-Usage: PYTHONPATH=test python benchmarks/tracking.py DATA [scenes] [positions] [videos]
+Usage: PYTHONPATH=test python benchmarks/tracking.py DATA [scenes] [positions] [children] [videos]
+SEED in the environment draws other casts for the scenes.
 """
 
+import itertools
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,6 +24,7 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.perception.photo import tracks_in_photo
+from vfoa_ros.perception.positions import ADULT_FACE_HEIGHT_M
 from vfoa_ros.perception.skeleton import SkeletonStage
 from vfoa_ros.sources.opening import open_source
 
@@ -36,7 +40,7 @@ RGBD = (
 
 
 def scenes(data: Path) -> None:
-    rng = np.random.default_rng(7)
+    rng = np.random.default_rng(int(os.environ.get("SEED", "7")))
     totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for cast in range(CASTS):
         people = (rng.permutation(9)[:3] + 1).tolist()
@@ -90,6 +94,25 @@ def positions(data: Path) -> None:
         print(f"Without depth, {pattern}: {np.mean(ratios):.2f} of the measured distance")
 
 
+def children(data: Path) -> None:
+    """How far behind an adult a child is placed who sits beside them, without depth or a scene."""
+    print("| head size | distance | with an adult's head | placed |\n|---|---|---|---|")
+    for (scale, y), z in itertools.product(((0.72, 0.25), (0.8, 0.15), (1.0, -0.1)), (2, 3)):
+        gaps_m = []
+        for young, old in TRIADS:
+            actors = {
+                "child": rooms.Actor(young, rooms.seated(-0.35, y, z), scale=scale, pan=-15),
+                "adult": rooms.Actor(old, rooms.seated(0.35, -0.1, z), pan=15),
+            }
+            frame, _ = rooms.render(data, actors, 0, with_depth=False)
+            tracks = tracks_in_photo(frame, PerceptionSettings(), bodies=False).tracks
+            pair = sorted(tracks, key=lambda track: track.person.pixel)
+            as_adults = [ADULT_FACE_HEIGHT_M * t.face.focal_px / t.face.box[3] for t in pair]
+            gaps_m.append(-np.diff([as_adults, [t.person.position[2] for t in pair]]).ravel())
+        as_adult_m, placed_m = np.mean(gaps_m, axis=0)
+        print(f"| {scale} | {z} m | {as_adult_m:.2f} m | {placed_m:.2f} m |")
+
+
 def videos(data: Path) -> None:
     cv2.setNumThreads(1)
     print(
@@ -110,7 +133,7 @@ def videos(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"scenes": scenes, "positions": positions, "videos": videos}
+    parts = {"scenes": scenes, "positions": positions, "children": children, "videos": videos}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]).resolve())
         print()

@@ -180,6 +180,13 @@ def storylines(people, shirts):
             ),
             5,
         ),
+        "exchange at a cut": (
+            cast(
+                walk(0, 1.8, (0, -0.55), (1.5, -0.55), (1.51, 0.55), (3, 0.55)),
+                walk(0, 1.8, (0, 0.55), (1.5, 0.55), (1.51, -0.55), (3, -0.55)),
+            ),
+            3,
+        ),
         "passer-by in front": (
             cast(seated(-0.55), therapist, walk(-0.05, 1.4, (1, -1.4), (5, 1.4))),
             6,

@@ -18,7 +18,7 @@ _LOG_PRIOR = np.where(_LOG_SIZES < 0, _LOG_SIZES / 0.25, -0.5 * (_LOG_SIZES / 0.
 # How much the distances of two companions differ: this, and a share of the gap between them.
 _COMPANION_SIGMA_M, _SIGMA_PER_GAP = 0.2, 0.25
 # Or they are apart, anywhere within this range.
-_APART_SHARE, _APART_RANGE_M = 0.3, 4.0
+_APART_SHARE, _APART_RANGE_M = 0.15, 4.0
 # The eyes of a child whose face is a fifth smaller are about 0.3 m lower, sitting or standing.
 _DROP_M_PER_LOG_SIZE, _DROP_SIGMA_M = 1.4, 0.2
 _MEMORY = 40

@@ -45,6 +45,7 @@ def last_names(rows):
     [
         ("crossing", False),
         ("meet and turn back", True),
+        ("exchange at a cut", False),
         ("passer-by in front", False),
         ("absence with a passer-by", True),
     ],

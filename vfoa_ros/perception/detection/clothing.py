@@ -36,16 +36,14 @@ def outfit(collar: Image, chest: Image, light: Array | float = 1.0) -> Array:
 
     `light` is the gain of each channel that the room's light has had since the start.
     """
-    return np.concatenate([_histogram(collar / light), _histogram(chest / light)]) / 2
-
-
-def _histogram(bgr: Array) -> Array:
+    bgr = np.concatenate([collar, chest]) / light
     total = bgr.sum(axis=1, keepdims=True) + _DARK_LEVEL
-    light = _soft_bins(np.log(total), _BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD)
+    brightness = _soft_bins(np.log(total), _BRIGHTNESS_BINS, _BRIGHTNESS_SPREAD)
     chroma = (bgr @ _OPPONENT_AXES / total).T[..., None]
     red, yellow = _soft_bins(chroma, _CHROMA_BINS, _CHROMA_SPREAD)
-    counts = light.T @ (red[:, :, None] * yellow[:, None, :]).reshape(len(bgr), -1)
-    return np.asarray(counts.ravel() / counts.sum())
+    hues = (red[:, :, None] * yellow[:, None, :]).reshape(len(bgr), -1)
+    bands = slice(len(collar)), slice(len(collar), None)
+    return np.concatenate([(brightness[b].T @ hues[b]).ravel() / len(bgr[b]) for b in bands]) / 2
 
 
 def _soft_bins(values: Array, bins: Array, spread: float) -> Array:

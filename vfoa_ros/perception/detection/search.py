@@ -102,19 +102,20 @@ class HeadSearch:
         self, frame: Frame, head: HeadBox, seen: Detection | None, taken: Sequence[FaceBox]
     ) -> Detection:
         """The head with its face, if one shows."""
-        if seen and seen.face:
+        # The back of a head passes for a weak face, which only hints at the eyes' place.
+        least = (self.faces.network.keep_score + self.faces.network.sure_score) / 2
+        if seen and seen.face and seen.face.score >= least:
             return replace(seen, head=head, is_sure=True)
         bare = Detection.of_head(frame, head)
-        network = self.faces.network
+        taken = [face for face in taken if not (seen and face is seen.face)]
         (face,) = self.faces.follow(frame.color, [bare.place])
         if face or head.score >= _MIN_ROLLED_SCORE:
             face = self.faces.at_best_roll(frame.color, face.place if face else bare.place, face)
         if face and not any(is_same_face(face, other) for other in taken):
             with_face = replace(Detection.of_face(frame, face), head=head, is_sure=True)
             if _fit(head, with_face):
-                if face.score >= (network.keep_score + network.sure_score) / 2:
+                if face.score >= least:
                     return with_face
-                # The back of a head passes for a weak face, which only hints at the eyes' place.
                 bare = replace(bare, centre=face.centre)
         if seen is None:
             return bare

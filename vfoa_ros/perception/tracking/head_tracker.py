@@ -30,7 +30,6 @@ _TENTATIVE_LIFETIME_S = 0.45
 # A cut says as little about where people are as an absence of this length.
 _CUT_S = 1.0
 _MEETING_FACES = 2.0
-_CLOTHING_PERIOD_S = 0.11
 # A hand or a toy may hide the clothes from one frame to the next, but hardly move the head.
 _COVERED_LOG_ODDS = -3.0
 
@@ -52,8 +51,7 @@ class HeadTracker:
             if seen := pairs.get(track):
                 if track.state is TrackState.LOST or self._light.is_cut:
                     track.state, track.ambiguous_s = TrackState.CONFIRMED, now_s
-                is_due = now_s - track.dressed_s >= _CLOTHING_PERIOD_S or self._light.is_cut
-                track.update(seen, clothing(seen) if is_due else None, now_s)
+                track.update(seen, clothing(seen), now_s)
             elif track.state is TrackState.CONFIRMED:
                 track.lose()
         self.tracks = [track for track in self.tracks if _lives(track, track in pairs, now_s)]
@@ -118,7 +116,7 @@ class HeadTracker:
             is_contested = (track, seen) in likely and max(claims[track], claims[seen]) > 1
             if not (is_lost or is_cut or is_contested):
                 return place
-            looks = appearance_log_odds(track.usual, Appearance(clothing(seen)))
+            looks = appearance_log_odds(track.appearance, Appearance(clothing(seen)))
             if is_lost:
                 return place + looks + RETURN_LOG_ODDS
             return place + (looks if is_cut else max(looks, _COVERED_LOG_ODDS))

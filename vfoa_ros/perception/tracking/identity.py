@@ -30,7 +30,7 @@ class Identity:
     def learn(self, track: Track, is_trusted: bool) -> None:
         """Follow the track, and if it is trusted, average its clothes into the memory."""
         elapsed_s = min(max(track.last.time_s - self.last.time_s, 0.01), 0.5)
-        self.last, usual, seen = track.last, self.appearance.clothing, track.appearance.clothing
+        self.last, usual, seen = track.last, self.appearance.clothing, track.clothing
         if track.staying_s >= _SEATED_S:
             self.seat = HeadState(0.0, track.stay.centre, track.last.height, track.last.depth_m)
         if not is_trusted:

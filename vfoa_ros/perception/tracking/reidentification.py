@@ -1,11 +1,13 @@
 """Knowing someone again: after an absence, or after two tracks were mixed up."""
 
+import itertools
 from collections.abc import Sequence
 
 from vfoa_ros.perception.assignment import best_pairs
 from vfoa_ros.perception.tracking.identity import Identity
 from vfoa_ros.perception.tracking.likelihood import (
     RETURN_LOG_ODDS,
+    Appearance,
     appearance_log_odds,
     place_log_odds,
 )
@@ -22,7 +24,7 @@ _SEAT_SPREAD_S = 0.2
 # The most that clothes say against someone in their seat when the light is no longer known.
 _OTHER_LIGHT_LOG_ODDS = -2.0
 # Two who were in view together for longer than this are two people.
-_TOGETHER_S = 1.0
+_TOGETHER_S = 0.2
 _MIX_UP_S = 3.0
 _KEEP_LOG_ODDS = 2.0
 
@@ -52,7 +54,6 @@ def undo_mix_ups(
 
     Only tracks that lately met, were hidden or changed clothes at a stroke can have been mixed up.
     """
-    holders = {identity.track: identity for identity in identities}
     suspects = [track for track in tracks if now_s - track.ambiguous_s < _MIX_UP_S]
     people = [
         identity
@@ -61,12 +62,23 @@ def undo_mix_ups(
         if identity.track in suspects or not identity.is_present
     ]
 
+    held = {identity.track for identity in people}
+
     def log_odds(identity: Identity, track: Track) -> float:
-        looks = appearance_log_odds(identity.appearance, track.appearance)
+        looks = appearance_log_odds(identity.appearance, Appearance(track.clothing))
         if track is identity.track:
             return max(looks, RETURN_LOG_ODDS) - RETURN_LOG_ODDS + _KEEP_LOG_ODDS
-        was_beside = track in holders and track.first.time_s < identity.last.time_s
-        return looks - RETURN_LOG_ODDS if looks > 0 and (identity.is_present or was_beside) else 0.0
+        # A newcomer takes a name only from a head without a face, which may be no head at all.
+        is_faceless = identity.track and not identity.track.detection.face
+        was_beside = track.first.time_s < identity.last.time_s
+        may_move = was_beside and (track in held or is_faceless)
+        return looks - RETURN_LOG_ODDS if looks > 0 and may_move else 0.0
 
     pairs = best_pairs(people, suspects, log_odds)
-    return {identity: track for identity, track in pairs.items() if track is not identity.track}
+    moves = {identity: track for identity, track in pairs.items() if track is not identity.track}
+    # Whoever lost their track in an exchange is on the one that was left.
+    for mover, loser in itertools.product(moves.copy(), people):
+        is_left = mover.is_present and mover.track not in pairs.values()
+        if mover.track and is_left and loser not in pairs and loser.track is moves[mover]:
+            moves[loser] = mover.track
+    return moves

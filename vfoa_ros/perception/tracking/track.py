@@ -17,13 +17,13 @@ from vfoa_ros.perception.tracking.likelihood import Appearance, HeadState
 # Time constants.
 _VELOCITY_S, _SIZE_S, _CLOTHING_S, _USUAL_S = 0.06, 0.12, 0.25, 2.0
 # Clothes that change by this much at once may be on another person.
-_CLOTHING_JUMP = 0.4
+_CLOTHING_JUMP = 0.25
 # Staying means keeping within this many face heights of one spot.
 _STAY_RADIUS_FACES = 0.8
 _BOX_LIFETIME_S = 3.1
 _COVERED_S = 1.0
 _STIR_FACES, _FURNITURE_S = 0.02, 8.0
-_FACE_HEIGHT_SAMPLES = 40
+_FACE_HEIGHT_SAMPLES = 15
 
 
 class TrackState(Enum):
@@ -42,8 +42,10 @@ class Track:
         self.first = HeadState(now_s, detection.centre, detection.height, detection.depth_m)
         self.last = self.stay = self.sure = self.first
         """Smoothed; where the present stay began; and where a detector last vouched for it."""
-        self.appearance = self.usual = Appearance()
-        """In the last moments, and over some seconds, which a passer-by does not spoil."""
+        self.appearance = Appearance()
+        """Over some seconds, which a passer-by does not spoil."""
+        self.clothing: Array | None = None
+        """In the last moments."""
         self.head: HeadBox | None = None
         """The head detector's latest box, while that is recent."""
         self._head_s = self.face_s = -math.inf
@@ -127,14 +129,14 @@ class Track:
 
     def _note_clothing(self, seen: Array, now_s: float) -> None:
         elapsed_s, self.dressed_s = now_s - self.dressed_s, now_s
-        recent, usual = self.appearance.clothing, self.usual.clothing
+        recent, usual = self.clothing, self.appearance.clothing
         weight = blend(elapsed_s, min(_USUAL_S, self.age_s + 0.01))
-        self.usual = Appearance(seen if usual is None else usual + weight * (seen - usual))
+        usual = seen if usual is None else usual + weight * (seen - usual)
+        self.appearance, self.clothing = replace(self.appearance, clothing=usual), seen
         if (difference(recent, seen) or 0) > _CLOTHING_JUMP:
             self.ambiguous_s = now_s
         elif recent is not None:
-            seen = recent + blend(elapsed_s, _CLOTHING_S) * (seen - recent)
-        self.appearance = replace(self.appearance, clothing=seen)
+            self.clothing = recent + blend(elapsed_s, _CLOTHING_S) * (seen - recent)
 
 
 def blend(elapsed_s: float, time_constant_s: float) -> float:

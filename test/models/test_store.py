@@ -88,7 +88,7 @@ def wheels(cache, tmp_path, monkeypatch):
 
 def test_a_file_is_fetched_once(maker):
     assert store.weights_path("net.onnx").read_bytes() == CONTENT
-    store.weights_path("net.onnx")
+    assert store.weights_path("net.onnx").stat().st_mode & 0o044
     assert maker.hits == 1
 
 

@@ -43,7 +43,7 @@ def download_file(model: Model, file_name: str, folder: Path) -> None:
     in_archive = model.address.endswith(".tar.gz")
     address = model.address if in_archive else f"{model.address}/{file_name}"
     pooch.get_logger().setLevel("WARNING")
-    _announce(f"{file_name} ({model.licence})")
+    _announce(f"{file_name} ({model.licence}){' from a large archive' * in_archive}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         pooch.retrieve(
@@ -57,6 +57,8 @@ def download_file(model: Model, file_name: str, folder: Path) -> None:
                 else pooch.HTTPDownloader(timeout=_TIMEOUT_S)
             ),
         )
+        # Pooch leaves it to its owner alone, but one user may fetch for another.
+        (folder / file_name).chmod(0o644)
     except (OSError, ValueError, HTTPError, tarfile.TarError) as error:
         message = (
             f"Could not download {address}: {_cause(error)}. "

@@ -8,7 +8,7 @@ from vfoa_ros.perception.gaze.backend import GazeReading
 from vfoa_ros.perception.gaze.mesh import EyeOutline
 
 # The lift against the lid's height, as `benchmarks/perception_fit.py` fits it on Pointing'04.
-_LIFT_AT_CORNERS_DEG, _DEG_PER_HEIGHT = -54.0, 645.0
+_LIFT_AT_CORNERS_DEG, _DEG_PER_HEIGHT = -54.0, 643.0
 # Eyes seldom turn further down in the head, but a smile narrows them further.
 _MOST_BELOW_HEAD_DEG = 40.0
 # Where each cue for a look down counts for nothing, and where in full. The shape of people's eyes

@@ -98,10 +98,8 @@ def _mirror_pairs(photos: Iterable[Frame], settings: PerceptionSettings) -> Iter
             return None
         return np.stack([backend.read_eyes(view, points).direction, view.head])
 
+    mirror = Mounting(CameraSpec(mirrored=True))
     for photo in photos:
-        direct, mirrored = (
-            gaze_and_head(photo),
-            gaze_and_head(Mounting(CameraSpec(mirrored=True)).upright(photo)),
-        )
+        direct, mirrored = gaze_and_head(photo), gaze_and_head(mirror.upright(photo))
         if direct is not None and mirrored is not None:
             yield [direct, mirrored]

@@ -2,6 +2,7 @@
 
 `benchmarks/perception_fit.py` fits these numbers on Pointing'04 (Gourier, Hall and Crowley, 2004).
 Its labels are markers, which people reach partly with their eyes, so the fit is bounded.
+The offsets are moved from the fitted 5.1 and 3.8 to suit the lead that the gaze stage adds.
 """
 
 import math

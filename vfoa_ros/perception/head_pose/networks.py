@@ -28,11 +28,11 @@ from vfoa_ros.perception.pixels import Image
 _EXTENT_PER_BOX = 1.35
 _INTEL_SHARE = 0.25
 # What Intel's network adds is mostly a trait of the face, so it is kept while the pose is similar.
-_OPINION_HOLDS_NS, _OPINION_HOLDS_DEG = 1_000_000_000, 8.0
+_SHIFT_HOLDS_NS, _SHIFT_HOLDS_DEG = 1_000_000_000, 8.0
 
 
 @dataclass(frozen=True, eq=False)
-class _Opinion:
+class _IntelShift:
     """What Intel's network added to one of FSA-Net's directions."""
 
     stamp_ns: int
@@ -40,8 +40,8 @@ class _Opinion:
     shift: Vector
 
     def holds_for(self, forward: Vector, stamp_ns: int) -> bool:
-        is_recent = 0 < stamp_ns - self.stamp_ns < _OPINION_HOLDS_NS
-        return is_recent and bool(angle_deg(forward, self.of) < _OPINION_HOLDS_DEG)
+        is_recent = 0 < stamp_ns - self.stamp_ns < _SHIFT_HOLDS_NS
+        return is_recent and bool(angle_deg(forward, self.of) < _SHIFT_HOLDS_DEG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class HeadReading:
     """Toward the chin."""
     doubt_deg: float
     """How far the evidence contradicts itself."""
-    opinion: _Opinion | None = None
+    intel: _IntelShift | None = None
 
 
 class HeadNetwork(Protocol):
@@ -80,12 +80,12 @@ class HeadEnsemble:
         patch = cut_patch(face.crop, box_centre(face), _EXTENT_PER_BOX * box_side(face), 64)
         direct, mirrored = self._fsanet_axes(patch)
         forward, down = unit(direct + mirrored)
-        opinion = last.opinion if last else None
-        if opinion is None or not opinion.holds_for(forward, stamp_ns):
+        intel = last.intel if last else None
+        if intel is None or not intel.holds_for(forward, stamp_ns):
             shift = _INTEL_SHARE * (self._intel_forward(face) - forward)
-            opinion = _Opinion(stamp_ns, forward, shift)
+            intel = _IntelShift(stamp_ns, forward, shift)
         doubt_deg = float(angle_deg(direct[0], mirrored[0]))
-        return HeadReading(unit(forward + opinion.shift), down, doubt_deg, opinion)
+        return HeadReading(unit(forward + intel.shift), down, doubt_deg, intel)
 
     def _fsanet_axes(self, patch: Image) -> Array:
         """Forward and down, by the patch and by its mirror image."""

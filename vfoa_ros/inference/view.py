@@ -57,6 +57,7 @@ class View:
     """(n, k, 3); NaN while that target is absent."""
     target_size: Array
     """(n, k, 2): width and height in metres."""
+    target_head: Array
     target_hands: Array
     target_distance_spread: Array
     target_speaking: Array
@@ -186,11 +187,12 @@ def _views(
         """(keys, frames, items, ...)."""
         return np.array([[read(x, key) for x in some] for key in keys], np.float64).swapaxes(1, 2)
 
-    position, hands = _finite(stacked(items, "position", "hands"))
+    position, head, hands = _finite(stacked(items, "position", "head", "hands"))
+    head = unit(head)
     speaking, spread = stacked(items, "speaking", "distance_spread")
     (size,) = stacked(items, "size")
     watching = [people[name] for name in onlookers]
-    gaze, head, body = unit(_finite(stacked(watching, "gaze", "head", "body")))
+    gaze, body = unit(_finite(stacked(watching, "gaze", "body")))
     gaze_error_deg, head_error_deg = stacked(watching, "gaze_error_deg", "head_error_deg")
     views = []
     for index, name in enumerate(onlookers):
@@ -212,6 +214,7 @@ def _views(
             speaking=speaking[:, index],
             target_position=position.take(others, axis=1),
             target_size=size.take(others, axis=1),
+            target_head=head.take(others, axis=1),
             target_hands=hands.take(others, axis=1),
             target_distance_spread=spread.take(others, axis=1),
             target_speaking=speaking.take(others, axis=1),

@@ -115,6 +115,13 @@ def test_hands_compete_with_a_face_but_not_with_a_thing():
     assert held(replace(child, hands=hands), things=toy) == held(child, things=toy)
 
 
+def test_someone_who_faces_the_same_way_draws_few_looks():
+    child = Person("child", EYES, toward((30, 0)), gaze_error_deg=20.0)
+    place = EYES + toward((45, 0))
+    assert held(child, Person("parent", place, head=toward((-135, 0))))["parent"] > 0.7
+    assert held(child, Person("parent", place, head=toward((30, 0))))["parent"] < 0.5
+
+
 def test_a_look_at_a_lap_is_no_look_at_the_face():
     child = Person("child", EYES, toward((30, -24)), gaze_error_deg=12.0)
     assert held(child, Person("parent", EYES + toward((30, 0))))["elsewhere"] > 0.6

@@ -74,7 +74,7 @@ class Bearings:
         return cls(names, *arrays)
 
     def without_absent(self) -> "Bearings":
-        return self._columns(tuple(compress(self.names, self.share.any(axis=1))))
+        return self._columns(tuple(compress(self.names, self.share.sum(axis=1) > 0)))
 
     def _columns(self, names: tuple[str, ...]) -> "Bearings":
         if names == self.names:
@@ -116,6 +116,9 @@ def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
         shift, depth_deg = _along_ray(eyes, position, spread)
         shift = shift * camera / (_length(camera) + 1e-9)
         gaze = gaze - shift
+        # However near a target is, its direction cannot pass the camera's.
+        limit_deg = np.where((gaze * camera).sum(axis=0) > 0, _length(camera - shift) / 2, np.inf)
+        depth_deg = np.minimum(depth_deg, limit_deg)
     deg_per_metre = np.degrees(1 / distance)
     half_size = np.degrees(np.arctan(np.fmax(view.target_size.T, 0) / (2 * distance)))
     hit = (np.abs(gaze) < half_size).all(axis=0) & present
@@ -147,7 +150,7 @@ def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
 
 
 def _length(vectors: Array) -> Array:
-    return np.sqrt((vectors * vectors).sum(axis=0))
+    return np.asarray(np.sqrt((vectors * vectors).sum(axis=0)))
 
 
 def _mapped(points: Array, centres: Array) -> Array:
@@ -187,11 +190,11 @@ def _surface_miss_deg(view: View) -> Array:
     on_hands = (view.looking.T * hands).sum(axis=0) / (_length(hands) + 1e-9)
     cosines = -view.looking @ view.up, on_hands
     from_down, from_hands = np.degrees(np.arccos(np.minimum(np.maximum(cosines, -1), 1)))
-    return np.fmin(np.maximum(from_down - 90 + PRIORS.surface_down_deg, 0), from_hands)
+    return np.asarray(np.fmin(np.maximum(from_down - 90 + PRIORS.surface_down_deg, 0), from_hands))
 
 
 def _shares(view: View, is_face: Mask, hit: Mask, distance: Array) -> Array:
-    """Prior probabilities from apparent size, occlusion and speech."""
+    """Prior probabilities from apparent size, occlusion, speech and which way faces turn."""
     present = view.present.T
     area = np.fmax(view.target_size.T, _SMALLEST_M).prod(axis=0)
     with_things = present[view.people_count :].any(axis=0)
@@ -203,4 +206,7 @@ def _shares(view: View, is_face: Mask, hit: Mask, distance: Array) -> Array:
     on_targets = np.minimum(present.sum(axis=0), PRIORS.most_odds)
     odds = salience * (on_targets / (salience.sum(axis=0) + 1e-12))
     odds *= np.where(view.target_speaking.T == 1, PRIORS.speaker_odds, 1.0)
+    # Two people who face the same way see the backs of each other's heads, whatever their depths.
+    from_behind = np.fmax((view.target_head * view.looking[:, None]).sum(axis=2).T, 0)
+    odds *= PRIORS.from_behind_odds ** (from_behind**3)
     return np.asarray(odds / (1 + odds.sum(axis=0)))

@@ -125,7 +125,9 @@ def _evidence(view: View, bearings: Bearings, stretches: list[tuple[int, Calibra
             rows, noise = slice(start, end), calibration.noise
             part = bearings if end - start == count else bearings.rows(rows)
             found = Mixture(part, calibration).e_step(calibration).targets
-            found += PRIORS.rough_doubt * noise.roughness * (part.share - found)
+            trust = 1 / (1 + (part.error_deg / PRIORS.doubtful_error_deg) ** 2)
+            trust *= 1 - PRIORS.rough_doubt * noise.roughness
+            found = part.share + trust * (found - part.share)
             probabilities[rows, :-1] = found.T
             probabilities[rows, -1] = np.maximum(1 - found.sum(axis=0), 0)
             weight[rows] = 1 / noise.sensor_variance(part)

@@ -14,7 +14,7 @@ class Priors:
     """The share of a turn from the camera that gaze models miss, or add."""
     offset_deg: float = 3.0
     """Of each target alone."""
-    offset_per_stated: float = 0.5
+    offset_per_stated: float = 0.4
     """The share of perception's stated error that lasts."""
     thing_placement_m: float = 0.1
     person_placement_m: float = 0.05
@@ -46,6 +46,8 @@ class Priors:
     talking_distance_m: float = 1.2
     """A nearer face gains no looks, and loses some to things: a child on a lap watches the toy."""
     speaker_odds: float = 2.0
+    from_behind_odds: float = 0.1
+    """For the back of a head."""
     hidden_odds: float = 0.4
     """For a target behind another on the line of gaze. Not zero, as a box is rarely filled."""
     lean_m: float = 0.04
@@ -59,11 +61,11 @@ class Priors:
     """The width of a spot of `elsewhere`."""
 
     # The rivals of a face, and their odds against it.
-    lap_odds: float = 0.25
+    lap_odds: float = 0.15
     lap_below_m: float = 0.45
     lap_m: float = 0.15
     """The other person's hands, or else their lap."""
-    surface_odds: float = 0.2
+    surface_odds: float = 0.15
     surface_down_deg: float = 50.0
     surface_deg: float = 12.0
     """The onlooker's own hands, and the surface in front of them."""
@@ -79,11 +81,13 @@ class Priors:
     """That a target is looked at, against a steady look at something unnamed."""
     rough_doubt: float = 0.08
     """The chance, in a rough set-up, that the calibration took the wrong targets."""
+    doubtful_error_deg: float = 60.0
+    """At this stated error, half of a frame's probability goes back to the prior shares."""
 
     # Averaging over time.
     fade_s_per_deg: float = 0.05
     """Twice this in a rough set-up."""
-    longest_fade_s: float = 0.6
+    longest_fade_s: float = 0.4
 
 
 PRIORS = Priors()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from vfoa_ros.core.geometry import Array
@@ -127,7 +128,7 @@ def _train(inputs: Array, before: Array, truth: Indices, habits: int) -> Network
     decay = _DECAY * (1 + _FEW_FRAMES / len(truth))
     hidden = rng.standard_normal((len(mean) + 1, _UNITS)) / np.sqrt(len(mean))
 
-    def unpacked(weights: Array) -> tuple[Array, Array, float]:
+    def unpacked(weights: Array) -> tuple[NDArray[np.float32], NDArray[np.float32], float]:
         first, second = np.split(weights[:-1].astype(np.float32), [hidden.size])
         return first.reshape(-1, _UNITS), second.reshape(_UNITS + 1, -1), weights[-1]
 

@@ -62,8 +62,8 @@ class SteadyLookFinder:
         sigma_deg = float(np.mean([sample.sigma_deg for sample in samples]))
         early, late = (unit(half.mean(axis=0)) for half in np.array_split(directions, 2))
         mean = unit(early + late)
-        spread_deg = np.median(angle_deg(directions, mean))
-        if max(angle_deg(early, late), spread_deg) > sigma_deg / 2:
+        spread_deg = float(np.median(angle_deg(directions, mean)))
+        if max(float(angle_deg(early, late)), spread_deg) > sigma_deg / 2:
             return None
         places = snapshot.places
         if self._target not in places or self._target == self._person:

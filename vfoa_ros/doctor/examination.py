@@ -26,7 +26,7 @@ def examine(options: GraphOptions, scene: Scene, seconds: float) -> Iterator[Fin
         return
     weights = check_weights(options.perception)
     yield weights
-    settings = options.perception if weights.verdict == "ok" else None
+    settings = options.perception if weights.verdict != "problem" else None
     try:
         with _open(options, scene) as source:
             sample = take_sample(source, seconds, scene, settings)

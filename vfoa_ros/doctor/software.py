@@ -10,7 +10,7 @@ from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.version import VERSION
 from vfoa_ros.doctor.finding import Finding
 from vfoa_ros.graph.installation import require_ros
-from vfoa_ros.models.catalogue import required_hashes
+from vfoa_ros.models.catalogue import HEAD_DETECTOR, required_hashes
 from vfoa_ros.models.store import find_weights
 
 _EXTRAS = {"launch_ros": "ros2 launch", "tf2_msgs": "TF frames", "hri_msgs": "/humans topics"}
@@ -42,9 +42,15 @@ def check_weights(settings: PerceptionSettings) -> Finding:
     names = list(required_hashes(settings))
     try:
         missing = [name for name in names if find_weights(name) is None]
+        finds_heads = all(map(find_weights, HEAD_DETECTOR.files))
     except InputError as error:
         return Finding("Weights", "problem", str(error))
     if missing:
         text = f"Not on this machine: {', '.join(missing)}. Run `vfoa models fetch`."
         return Finding("Weights", "problem", text)
+    if not finds_heads:
+        text = (
+            "No head detector, so only people whose face shows are found. Run `vfoa models fetch`."
+        )
+        return Finding("Weights", "warning", text)
     return Finding("Weights", "ok", f"All {len(names)} files are here and intact.")

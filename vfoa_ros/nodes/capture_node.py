@@ -112,10 +112,10 @@ class CaptureNode(StageNode):
         except InputError:
             self.state.write(FINISHED, "2")  # A restart would fail at the same place.
             raise
-        # Time for the last frames to pass through the graph.
-        if not stopping.wait(0.5):
+        if not stopping.is_set():
             self.get_logger().info(f"{self.options.source} has ended.")
             self.state.write(FINISHED, "0")
+            stopping.wait(1.0)  # For the last frames to pass through the graph.
             self.finished = True
 
     def _wait_for_graph(self) -> None:

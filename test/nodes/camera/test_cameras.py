@@ -251,8 +251,10 @@ def test_a_voice_on_an_audio_topic_reaches_the_room(lab, weights, tmp_path):
 def test_images_and_a_video_are_recorded_on_request_on_the_results_time_base(
     lab, weights, tmp_path, vfoa
 ):
-    # Each picture's brightness tells its time.
-    pictures = [np.full((64, 96, 3), 2 * index, np.uint8) for index in range(100)]
+    # A white bar grows by 100 pixels a second.
+    pictures = [np.zeros((64, 400, 3), np.uint8) for _ in range(100)]
+    for index, picture in enumerate(pictures):
+        picture[:, : 4 * index] = 255
     video = write_video(tmp_path / "clock.mkv", range(0, 4000, 40), pictures)
     arguments = ["--record", tmp_path / "out", "record_images:=true", "--single-process"]
     assert lab.run("--source", video, *arguments, "--record-video").wait() == 0
@@ -261,9 +263,11 @@ def test_images_and_a_video_are_recorded_on_request_on_the_results_time_base(
         assert "/vfoa/camera/camera_info" in bag.topics
     start_ns = json.loads((tmp_path / "out/summary.json").read_text())["recording"]["start_ns"]
     with closing(Playback(open_source(tmp_path / "out/video.mp4"), Scene(), start_ns)) as playback:
-        shown = [(frame.stamp_ns / 1e9, frame.color.mean() / 50) for frame in playback.frames()]
+        shown = [
+            (frame.stamp_ns / 1e9, 4 * (frame.color > 128).mean()) for frame in playback.frames()
+        ]
     assert len(shown) > 12
-    np.testing.assert_allclose(*np.transpose(shown), atol=0.1)
+    np.testing.assert_allclose(*np.transpose(shown), atol=0.02)
     assert vfoa("analyze", tmp_path / "out", "--out", tmp_path / "new", "--overlay").returncode == 0
     assert (tmp_path / "new/overlay.mp4").is_file()
 

@@ -21,7 +21,8 @@ _START_S = 60.0
 
 def show_live(seconds: float, say: Callable[[str], None]) -> bool:
     """Until the time is up, or Ctrl-C. False if no result came."""
-    topic, heard_s = f"/{_NAMESPACE}/vfoa/child/target", []
+    topic = f"/{_NAMESPACE}/vfoa/child/target"
+    heard_s: list[float] = []
 
     def on_target(message: String) -> None:
         if heard_s or message.data != UNSEEN:

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 
 from vfoa_ros.core.pairing import clock_shift_ns
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
-from vfoa_ros.graph.state import SCENE, StateFolder
+from vfoa_ros.graph.state import FINISHED, SCENE, StateFolder
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.health import Health
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
@@ -144,6 +144,8 @@ class StageNode(Node):
 
     def report_problem(self, kind: str, text: str, is_error: bool = False) -> None:
         """Show a problem on /diagnostics, and now and then in the log."""
+        if is_error and self.state.read(FINISHED) is not None:
+            return  # After a file's end, silence is no fault.
         self.health.problem(kind, text, is_error)
         if time.monotonic() - self._warned_s.get(kind, -_REPEAT_WARNING_S) >= _REPEAT_WARNING_S:
             self._warned_s[kind] = time.monotonic()

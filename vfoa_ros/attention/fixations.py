@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vfoa_ros.attention.frame_time import MAX_FRAME_NS, NOMINAL_FRAME_NS, SLACK_NS
-from vfoa_ros.core.records import ELSEWHERE, EXCLUDED, UNSEEN, Focus
+from vfoa_ros.core.records import ELSEWHERE, EXCLUDED, RESERVED_NAMES, UNSEEN, Focus
 
 MIN_FIXATION_NS = 400_000_000
 """The time on a target that makes a fixation (Silva et al., section II-C)."""
 
 MAX_LAPSE_NS = 250_000_000
 """A blink or a flicker of this length does not end a fixation."""
-
-
-_NOT_TARGETS = (ELSEWHERE, UNSEEN, EXCLUDED)
 
 
 class Fixation(NamedTuple):
@@ -34,12 +31,12 @@ class FixationEvent:
 
 
 class FixationTracker:
-    """Detects everybody's fixations, frame by frame. An `excluded` frame ends one at once."""
+    """Detects everybody's fixations, frame by frame."""
 
     def __init__(self) -> None:
         self._looks: dict[str, _Look] = {}
         self._stamp_ns: int | None = None
-        self._targets: Mapping[str, str] = {}
+        self._targets: Mapping[str, str | None] = {}
         self._frame_ns = NOMINAL_FRAME_NS
         self.counted_ns = 0
         """The end of the latest frame whose length is known."""
@@ -51,9 +48,9 @@ class FixationTracker:
         return self.step_targets(stamp_ns, {focus.person: focus.target for focus in focuses})
 
     def step_targets(
-        self, stamp_ns: int, targets: Mapping[str, str]
+        self, stamp_ns: int, targets: Mapping[str, str | None]
     ) -> tuple[dict[str, str], list[FixationEvent]]:
-        """`step`, given each person's target by name."""
+        """`step`, given each person's target. None is excluded, and ends a fixation at once."""
         if self._stamp_ns is not None and 0 < stamp_ns - self._stamp_ns <= MAX_FRAME_NS:
             self._frame_ns = stamp_ns - self._stamp_ns
             events = self._count_last_frame()
@@ -63,10 +60,12 @@ class FixationTracker:
         fixations = {}
         for person, target in targets.items():
             look = self._looks.get(person)
-            if look is not None and look.is_fixation and target != EXCLUDED:
+            if target is None:
+                fixations[person] = EXCLUDED
+            elif look is not None and look.is_fixation:
                 fixations[person] = look.target
             else:
-                fixations[person] = target if target in (UNSEEN, EXCLUDED) else ELSEWHERE
+                fixations[person] = UNSEEN if target == UNSEEN else ELSEWHERE
         return fixations, events
 
     def finish(self) -> list[FixationEvent]:
@@ -99,7 +98,7 @@ class FixationTracker:
         target, start_ns, end_ns = frame
         look = self._looks.get(person)
         if look is None:
-            if target not in _NOT_TARGETS:
+            if target is not None and target not in RESERVED_NAMES:
                 self._looks[person] = _Look(target, start_ns, end_ns, end_ns - start_ns, [])
         elif target == look.target:
             look.end_ns = end_ns
@@ -112,7 +111,7 @@ class FixationTracker:
         else:
             look.lapse_ns += end_ns - start_ns
             look.frames_since.append(frame)
-            if target == EXCLUDED or look.lapse_ns > MAX_LAPSE_NS + SLACK_NS:
+            if target is None or look.lapse_ns > MAX_LAPSE_NS + SLACK_NS:
                 self._end_look(person, events)
 
     def _end_look(self, person: str, events: list[FixationEvent]) -> None:
@@ -124,7 +123,7 @@ class FixationTracker:
             self._count(person, frame, events)
 
 
-_Frame = tuple[str, int, int]
+_Frame = tuple[str | None, int, int]
 """A target, a start and an end."""
 
 

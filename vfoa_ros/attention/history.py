@@ -130,9 +130,12 @@ def _replay(
     timeline: Timeline, focus: Mapping[str, FocusSeries]
 ) -> tuple[dict[str, list[str]], list[FixationEvent]]:
     """Steps the live tracker through the recording, so that the two cannot differ."""
+    looks = {name: each.target for name, each in focus.items()}
+    for name, each in focus.items():
+        looks[name][each.excluded] = None
     rows = heapq.merge(
         *(
-            zip(series.frames.tolist(), repeat(name), focus[name].target, strict=False)
+            zip(series.frames.tolist(), repeat(name), looks[name], strict=False)
             for name, series in timeline.people.items()
         )
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from vfoa_ros.attention.fixations import Fixation, FixationTracker
 from vfoa_ros.attention.spans import TINY_S, Spans, total_within, union
-from vfoa_ros.core.records import EXCLUDED, UNSEEN, Mark
+from vfoa_ros.core.records import UNSEEN, Mark
 
 DEFAULT_WINDOW_S = 5.0
 
@@ -164,7 +164,7 @@ class PromptScorer:
     def _count_last_frame(self) -> None:
         start_s, targets = self._last_frame
         for person, target in targets.items():
-            if target not in (UNSEEN, EXCLUDED):
+            if target != UNSEEN:
                 seen = self._recent.setdefault(person, _Recent()).seen
                 continues = seen and start_s <= seen[-1][1] + TINY_S
                 since_s = seen.pop()[0] if continues else start_s

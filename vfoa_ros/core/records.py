@@ -13,7 +13,7 @@ RESERVED_NAMES = (ELSEWHERE, UNSEEN)
 EXCLUDED = "excluded"
 UNSURE = "unsure"
 ANSWER_WORDS = (EXCLUDED, UNSURE)
-"""What only a person's answer may say."""
+"""What only a person's answer may say. A target may be called so, but not be an answer."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from vfoa_ros.core.clock import parse_clock, parse_date
 from vfoa_ros.core.errors import suggestion
 from vfoa_ros.core.geometry import Vector, up_from_tilt
 from vfoa_ros.core.limits import MAX_DISTANCE_M, MAX_PEOPLE_AT_ONCE, MAX_TARGETS
-from vfoa_ros.core.records import ANSWER_WORDS, RESERVED_NAMES, Snapshot, Target
+from vfoa_ros.core.records import RESERVED_NAMES, Snapshot, Target
 
 SCENE_FORMAT = 1
 DEFAULT_TARGET_SIZE = (0.3, 0.3)
@@ -27,7 +27,7 @@ def checked_name(name: str) -> str:
     categories = set(map(unicodedata.category, name))
     if categories <= {"Cf"} or categories & _BREAKS_A_LINE:
         raise ValueError("a name must be one line of text")
-    if name.casefold() in (*RESERVED_NAMES, *ANSWER_WORDS):
+    if name.casefold() in RESERVED_NAMES:
         raise ValueError(f"'{name}' is a reserved name; choose another")
     return name
 

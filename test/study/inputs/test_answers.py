@@ -111,3 +111,15 @@ def test_the_api_asks_takes_answers_and_updates(recording, tmp_path):
     assert api.update(out)["settings"]["estimator"] == "cone"
     assert len(api.analyze(out, estimator="cone").answers) == 3
     assert answered(out)["screen"] == 10
+
+
+@pytest.mark.parametrize("name", ["excluded", "Unsure"])
+def test_a_target_may_have_an_answer_word_for_a_name(vfoa, analyze, recording, tmp_path, name):
+    scene, out = recording / "scene.yaml", tmp_path / "out"
+    scene.write_text(scene.read_text().replace("robot", name))
+    (recording / "answers.csv").write_text(HEADER + "3.5,child,screen,\n")
+    analyze(recording, out)
+    looks = pd.read_csv(out / "fixations.csv").query("person == 'child'")
+    assert looks.iloc[0].tolist() == ["child", name, 0, 2]
+    (out / "answers.csv").write_text(HEADER + f"1,child,{name.lower()},\n")
+    assert "ambiguous" in vfoa("analyze", out, "--out", out).stderr

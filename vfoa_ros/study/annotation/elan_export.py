@@ -64,7 +64,8 @@ def _document(folder: Path, targets: list[str]) -> Eaf:
     time_s, people = table.seconds("time_s"), table.names("person")
     frame_times, frame_of_row = np.unique(time_s, return_inverse=True)
     spans = np.column_stack([time_s, time_s + frame_durations(frame_times)[frame_of_row]])
-    seen = ~np.isin(table.names("target"), [UNSEEN, EXCLUDED])
+    target = table.names("target")
+    seen = (target != UNSEEN) & ~((target == EXCLUDED) & (table.flags("answered") == 1))
     # Not the `fixation` column, in which a causal result shows every look late.
     fixations = read_labels(folder / "fixations.csv")
     choices = dict.fromkeys([*targets, *people, *RESERVED_NAMES, *ANSWER_WORDS])

@@ -11,7 +11,7 @@ from vfoa_ros.core.records import ANSWER_WORDS, ELSEWHERE, Answer
 from vfoa_ros.study.inputs.folder_files import COPIED_ANSWERS
 from vfoa_ros.study.inputs.locating import absolute
 from vfoa_ros.study.tables.answers import identity, read_answers, read_copied_answers
-from vfoa_ros.study.tables.cells import spellings
+from vfoa_ros.study.tables.cells import folded, spellings
 
 _TIME_SLACK_S = 1.0
 """A video player's clock, or rounding, may put an answer just outside the frames."""
@@ -59,14 +59,14 @@ class GivenAnswers:
         self, people: Sequence[str], targets: Sequence[str], time_s: Array | None = None
     ) -> tuple[tuple[Answer, ...], list[str]]:
         """Each answer once, in the recording's spelling; and notes on what was left out."""
-        choices = dict.fromkeys([*targets, *people, ELSEWHERE, *ANSWER_WORDS])
+        choices = [*targets, *people, ELSEWHERE, *ANSWER_WORDS]
         every = (*self.carried, *self.given)
         spelling = spellings({name for a in every for name in (a.person, a.target)}, choices)
         kept: dict[object, Answer] = {}
         problems = []
         for index, answer in enumerate(every):
             answer = replace(answer, person=spelling[answer.person], target=spelling[answer.target])
-            problem = _problem(answer, people, choices, time_s)
+            problem = answer_problem(answer, people, targets, time_s)
             if problem is None:
                 kept.pop(identity(answer), None)
                 kept[identity(answer)] = answer
@@ -104,10 +104,17 @@ def _is_superseded(source: str, sources: Sequence[Path]) -> bool:
     )
 
 
-def _problem(
-    answer: Answer, people: Sequence[str], choices: dict[str, None], time_s: Array | None
+def answer_problem(
+    answer: Answer, people: Sequence[str], targets: Sequence[str], time_s: Array | None = None
 ) -> str | None:
-    which = f"the answer at {answer.time_s:g} s"
+    """Why the answer does not fit the recording, if it does not."""
+    which, names = f"the answer at {answer.time_s:g} s", (*targets, *people)
+    choices = dict.fromkeys([*names, ELSEWHERE, *ANSWER_WORDS])
+    if (word := folded(answer.target)) in ANSWER_WORDS and word in map(folded, names):
+        return (
+            f"{which} is ambiguous: '{word}' has a meaning of its own in answers, and is also "
+            "a name in this recording. Rename that person or target."
+        )
     if answer.person not in people:
         return (
             f"{which} is about '{answer.person}', who is not in the recording. "

@@ -22,7 +22,7 @@ from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.timeline import PERSON_FIELDS
 from vfoa_ros.study.analysis import Analysis, analyze_input, analyze_table
 from vfoa_ros.study.batch import study as batch
-from vfoa_ros.study.batch.combined import Study
+from vfoa_ros.study.batch.combined import Study, refresh_study_around
 from vfoa_ros.study.evaluation.pairs import estimates_of
 from vfoa_ros.study.evaluation.scores import evaluate_frames, evaluate_path
 from vfoa_ros.study.options import AnalysisOptions
@@ -94,6 +94,7 @@ class Result:
     def save(self, folder: AnyPath, force: bool = False) -> Path:
         """Write the result folder that `vfoa analyze` writes. `force` replaces any result."""
         write_results(self._analysis, _path(folder), force=force)
+        refresh_study_around(_path(folder))
         return _path(folder)
 
     def _repr_html_(self) -> str:

@@ -8,6 +8,7 @@ from support.study import contents, write_recording
 from vfoa_ros.study.batch import study as batch
 from vfoa_ros.study.batch.workers import run_locally
 from vfoa_ros.study.inputs.discovery import recordings_in
+from vfoa_ros.study.results.summary_file import read_summary
 
 
 @pytest.fixture
@@ -140,3 +141,22 @@ def test_answers_and_sessions_count_as_input_and_an_update_needs_no_recording(vf
     (out / "ben_week1/answers.csv").unlink()
     vfoa("analyze", out / "ben_week1", "--out", out / "ben_week1")
     assert robot_seconds(out)["ben_week1"] == 1
+
+
+def test_a_result_that_is_analysed_by_itself_stays_a_part_of_its_study(vfoa, study, tmp_path):
+    out, cone = tmp_path / "results", ["--estimator", "cone"]
+    (study / "ana/week1/scene.yaml").rename(study / "scene.yaml")
+    rows = "session,child,group\nana/week1,c1,excluded\nana/week2,c1,\nben/week1,c2,\n"
+    (study / "sessions.csv").write_text(rows)
+    assert vfoa("analyze", study, "--out", out, "--jobs", 1, *cone).returncode == 0
+    before = pd.read_csv(out / "measures.csv")
+    for source in (study / "ana/week1", out / "ana_week1"):
+        assert vfoa("analyze", source, "--out", out / "ana_week1", *cone).returncode == 0
+        pd.testing.assert_frame_equal(pd.read_csv(out / "measures.csv"), before)
+
+    write_recording(study / "ana/week2")
+    assert vfoa("analyze", study / "ana/week2", "--out", out / "new", *cone).returncode == 0
+    assert read_summary(out / "new")["session"]["child"] == "c1"
+    (out / "sessions.csv").write_text("session,child\nben_week2,Benjamin\n")
+    assert vfoa("report", out, "--out", out).returncode == 0
+    assert "Benjamin" in (out / "sessions.html").read_text("utf-8")

@@ -9,8 +9,8 @@ NAMES = {Path("/study/ana/week1"): "week1", Path("/study/ben/week1"): "ben_week1
 
 
 def assigned(tmp_path, *rows):
-    (path := tmp_path / "sessions.csv").write_text("\n".join(["Session;Child;Date", *rows]))
-    return assign_sessions([path], NAMES)
+    (tmp_path / "sessions.csv").write_text("\n".join(["Session;Child;Date", *rows]))
+    return assign_sessions([tmp_path], NAMES)
 
 
 @pytest.mark.parametrize(

@@ -137,14 +137,14 @@ def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool)
     from vfoa_ros.study.inputs.feature_log import feature_logs
     from vfoa_ros.study.inputs.locating import is_same_folder
     from vfoa_ros.study.report.wording import overview
-    from vfoa_ros.study.results.earlier_options import with_estimator_of, with_lessons_for
+    from vfoa_ros.study.results.earlier_options import as_in_study, with_estimator_of
     from vfoa_ros.study.results.update import analyze_into
     from vfoa_ros.study.results.writer import REPORT
 
     gc.freeze()  # Spares the collector the libraries' objects, above all at exit.
     if is_same_folder(path.parent if path.name == "frames.csv" else path, out):
         options = with_estimator_of(out, options)
-    options = with_lessons_for(out, options)
+    options = as_in_study(path, out, options)
     try:
         with _progress_bars() as bars:
             reading, drawing = _bar(bars, "Analysing", start=True), _bar(bars, "Drawing")

@@ -1,5 +1,6 @@
 """A study's own files: the tables of all its results, and what became of each recording."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
@@ -41,7 +42,10 @@ class Study:
     totals: pd.DataFrame
 
 
-def combine(outcomes: list[Outcome], out: Path) -> Study:
+def combine(outcomes: list[Outcome], out: Path, inputs: Iterable[Path] = ()) -> Study:
+    """The study remembers its `inputs`, whose scenes and sessions.csv hold for later results."""
+    earlier = (find_summary(out / SUMMARY) or {}).get("inputs", ())
+    roots = sorted({*earlier, *(str(absolute(path)) for path in inputs if path.is_dir())})
     good = [each.recording for each in outcomes if each.is_good]
     sessions = {
         name: read_summary(out / name)["settings"]["scene"].get("session", {}) for name in good
@@ -64,7 +68,7 @@ def combine(outcomes: list[Outcome], out: Path) -> Study:
             write_table(table, stage / f"{name}.csv")
         write_table(pd.DataFrame(map(asdict, outcomes)), stage / "recordings.csv")
         failed = [outcome.recording for outcome in outcomes if outcome.status == "failed"]
-        install(stage, {"version": VERSION, "results": good, "failed": failed})
+        install(stage, {"version": VERSION, "inputs": roots, "results": good, "failed": failed})
     return Study(outcomes, **tables)
 
 

@@ -62,8 +62,7 @@ def analyze_study(
         names = {out / name: name for name in earlier.get("results", present) if name in present}
         scenes, others = dict.fromkeys(names), _without_result(out)
     _check_study(list(names), out, options)
-    tables = [file_in(folder, "sessions") for folder in (*outside, out) if folder.is_dir()]
-    sessions, unused = assign_sessions(filter(None, tables), names)
+    sessions, unused = assign_sessions([*outside, out], names)
     others += _other_results(out, {*names.values(), *(each.recording for each in others)}, names)
     named = {each.recording for each in others}
     others += [Outcome(name, "left_out", why) for name, why in unused.items() if name not in named]
@@ -83,7 +82,7 @@ def analyze_study(
         if outcome.recording not in outcomes or outcome.status == "failed":
             on_outcome(outcome, len(every) + len(others))
         outcomes[outcome.recording] = outcome
-    return combine([*(outcomes[job.out.name] for job in every), *others], out)
+    return combine([*(outcomes[job.out.name] for job in every), *others], out, outside)
 
 
 def update_study(folder: Path) -> Study:

@@ -111,7 +111,7 @@ def _upgraded(summary: Summary) -> Summary:
             row["mutual_gaze_observed_s"] = entry["observed_s"] * shares.get(target, 0.0)
         together_s = max(row["mutual_gaze_observed_s"] for row in entry["targets"].values())
         entry["joint_attention_observed_s"] = together_s * (len(entry["targets"]) > 2)
-    return summary | {"session": {}, "advice": {}, "about": subject_of(summary)}
+    return {"session": {}} | summary | {"advice": {}, "about": subject_of(summary)}
 
 
 def _by_child(sessions: Sequence[ReportedSession]) -> dict[str | None, list[ReportedSession]]:

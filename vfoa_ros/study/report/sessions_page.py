@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vfoa_ros.study.report.figures import Share, asked_for, mean, ranked
-from vfoa_ros.study.report.finding import left_out, result_folders, short_names
+from vfoa_ros.study.report.finding import left_out, named_summaries, result_folders
 from vfoa_ros.study.report.notices import comparison_notices
 from vfoa_ros.study.report.page import Palette, TargetGroup, render, shown_targets, write_page
 from vfoa_ros.study.report.sessions import ReportedSession, SessionSeries, session_series
 from vfoa_ros.study.report.trends import is_numbered, trend
 from vfoa_ros.study.report.wording import listed
-from vfoa_ros.study.results.summary_file import read_summary
 
 _MAX_PARTNERS = 2
 
@@ -25,8 +24,7 @@ def write_sessions_page(
 
 def sessions_page(results: Sequence[Path], person: str | None, child: str | None) -> str:
     folders = result_folders(results)
-    summaries = dict(zip(short_names(folders), map(read_summary, folders), strict=True))
-    cohort = session_series(summaries, person, child)
+    cohort = session_series(named_summaries(results, folders), person, child)
     sessions = [session for series in cohort for session in series.sessions]
     groups = _target_groups(sessions)
     warnings = comparison_notices(sessions)

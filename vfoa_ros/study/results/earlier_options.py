@@ -1,4 +1,4 @@
-"""The options with which a result is brought up to date: those that made it."""
+"""The options that one analysis takes over from its earlier result, and from its study."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,21 +6,33 @@ from pathlib import Path
 from typing import Any
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.study.inputs.folder_files import file_in
 from vfoa_ros.study.inputs.locating import absolute
 from vfoa_ros.study.options import AnalysisOptions
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, result_in, sha256
+from vfoa_ros.study.tables.sessions import assign_sessions
 
 
 def options_of_result(folder: Path) -> AnalysisOptions:
-    """With the result's estimator, and the lessons of the other results of its study."""
-    return with_lessons_for(folder, with_estimator_of(folder, AnalysisOptions()))
+    return as_in_study(folder, folder, with_estimator_of(folder, AnalysisOptions()))
 
 
-def with_lessons_for(folder: Path, options: AnalysisOptions) -> AnalysisOptions:
-    study, name = absolute(folder).parent, absolute(folder).name
-    members = (find_summary(study / SUMMARY) or {}).get("results", [])
-    lessons = lessons_in(study, members) if name in members else {}
-    return replace(options, study_lessons=lessons_for(name, lessons))
+def as_in_study(recording: Path, out: Path, options: AnalysisOptions) -> AnalysisOptions:
+    """If `out` is in a study's results: with that study's sessions.csv, scene and lessons."""
+    recording, study, name = absolute(recording), absolute(out).parent, absolute(out).name
+    summary = find_summary(study / SUMMARY) or {}
+    if "results" not in summary:
+        return options
+    roots = [root for root in map(Path, summary.get("inputs", ())) if root in recording.parents]
+    names = {study / other: other for other in summary["results"] if other != name}
+    sessions, _ = assign_sessions([*roots, study], names | {recording: name})
+    lessons = lessons_in(study, summary["results"]) if name in summary["results"] else {}
+    scene = options.scene
+    if scene is None and not (recording.is_dir() and file_in(recording, "scene")):
+        around = (each for each in recording.parents if any(map(each.is_relative_to, roots)))
+        scene = next(filter(None, (file_in(each, "scene") for each in around)), None)
+    session, others = sessions.get(recording), lessons_for(name, lessons)
+    return replace(options, scene=scene, session=session, study_lessons=others)
 
 
 def with_estimator_of(folder: Path, options: AnalysisOptions) -> AnalysisOptions:

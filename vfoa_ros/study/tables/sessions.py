@@ -9,6 +9,7 @@ import numpy as np
 from vfoa_ros.core.clock import parse_date
 from vfoa_ros.core.errors import suggestion
 from vfoa_ros.core.scene import SessionSpec, checked_name
+from vfoa_ros.study.inputs.folder_files import file_in
 from vfoa_ros.study.tables.cells import NO_LABEL, folded
 from vfoa_ros.study.tables.csv_file import Table, read_table
 
@@ -16,16 +17,16 @@ _COLUMNS = ("session", "child", "date", "group")
 
 
 def assign_sessions(
-    paths: Iterable[Path], names: Mapping[Path, str]
+    folders: Iterable[Path], names: Mapping[Path, str]
 ) -> tuple[dict[Path, SessionSpec], dict[str, str]]:
     """By recording, whose result has a name in `names`; and the rows that fit none, with why.
 
-    A row names the result, or the end of the recording's path.
+    Later folders' sessions.csv prevail. A row names the result, or the end of the recording's path.
     """
     sessions, unused = {}, {}
     results = {folded(name): recording for recording, name in names.items()}
     tails = {recording: _tails(recording) for recording in names}
-    for path in paths:
+    for path in filter(None, (file_in(each, "sessions") for each in folders if each.is_dir())):
         table = read_table(path, ["session", "child"], _COLUMNS)
         rows: dict[Path, int] = {}
         for row, (name, spec) in enumerate(zip(table.names("session"), _specs(table), strict=True)):

@@ -1,4 +1,4 @@
-from vfoa_ros.study.evaluation.scores import evaluate_result
+from vfoa_ros.study.evaluation.scores import evaluate_path
 from vfoa_ros.study.inputs.labelled import load_recording
 
 
@@ -11,7 +11,7 @@ def test_the_demo_is_a_simulated_recording_folder_with_a_report(vfoa, tmp_path, 
     assert "simulated" in (folder / "report.html").read_text(encoding="utf-8").lower()
     recording = load_recording(folder)
     assert recording.labels.people == list(recording.scene.people) == ["child", "therapist"]
-    assert evaluate_result(folder, [folder / "labels.csv"])["kappa"] > 0.8
+    assert evaluate_path(folder, [folder / "labels.csv"])["kappa"] > 0.8
 
 
 def test_without_ros_the_live_part_is_left_out(vfoa, tmp_path, monkeypatch):

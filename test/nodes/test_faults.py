@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import Header, String
 from support.machines import Machine
@@ -141,11 +142,12 @@ def test_a_frozen_subscriber_holds_nobody_up(lab):
     assert stamps == sorted(stamps)
 
 
-def test_nan_and_nonsense_in_a_message_become_unknown(lab):
+def test_nan_and_nonsense_in_a_message_become_unknown_and_alerts_are_reported(lab):
     live = lab.listen(msg.AttentionArray, "/vfoa/attention")
     graph = lab.run("--source", "sim", "nodes:=maps,inference,attention")
     gazes = lab.publisher(msg.Snapshot, "/vfoa/gazes")
     lab.wait_for_chain("/vfoa/room", "/vfoa/focus")
+    reports, alert = lab.listen(DiagnosticArray, "/diagnostics"), "The camera has moved."
     people = [
         msg.Person(name="child", position=Point(x=math.nan), gaze=Vector3(z=-1.0)),
         msg.Person(name="therapist", position=Point(z=2.0), gaze=Vector3(x=math.inf)),
@@ -154,12 +156,13 @@ def test_nan_and_nonsense_in_a_message_become_unknown(lab):
     for frame in range(10):
         header = Header(stamp=time_message(10**9 + frame * 33_000_000))
         targets = [msg.Target(name="toy", position=Point(z=0.5), width=math.nan)]
-        gazes.publish(msg.Snapshot(header=header, people=people, targets=targets))
+        gazes.publish(msg.Snapshot(header=header, people=people, targets=targets, alerts=[alert]))
     wait_for(lambda: len(live) == 10)
     assert [person.target for person in live[-1].people[:2]] == ["unseen", "unseen"]
     assert {"therapist", "toy", "elsewhere"} <= set(live[-1].people[2].targets)
     assert sum(live[-1].people[2].probabilities) == pytest.approx(1)
     assert wait_for(lambda: lab.node.count_publishers("/vfoa/Zoe_B/attention")) == 1
+    wait_for(lambda: any(report.status[0].message == alert for report in reports), "the alert")
     assert "Traceback" not in graph.log
 
 

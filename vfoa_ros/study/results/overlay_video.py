@@ -37,7 +37,7 @@ def write_overlay(analysis: Analysis, path: Path, progress: Progress | None = No
     moments, watch = _moments(analysis, progress), CameraWatch()
     with (
         open_pictures(
-            origin.path, analysis.scene, hfov_deg, options.topics, origin.start_ns
+            origin.path, analysis.scene, hfov_deg, options.topics or origin.topics, origin.start_ns
         ) as playback,
         _writer(analysis, path) as video,
     ):

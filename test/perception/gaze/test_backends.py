@@ -8,6 +8,7 @@ from support.portraits import (
     EYES_LEFT,
     EYES_RIGHT,
     FRAME_NS,
+    GAZENET,
     MOBILEGAZE,
     head_photo,
     posed_track_of,
@@ -79,6 +80,13 @@ def test_real_weights_state_an_error_like_their_own(data, weights):
     backend = create_backend(settings("mobilegaze", weights / "for_tests" / MOBILEGAZE))
     reading = backend.read_face(view_and_mesh(head_photo(data, 2, 30, -15))[0])
     assert angle_deg(reading.direction, facing(-30, -15)) < reading.error_deg < 25
+
+
+def test_gazenet_gives_way_to_a_head_that_is_turned_beyond_its_range(data, weights):
+    stage = GazeStage(settings("gazenet", weights / "for_tests" / GAZENET))
+    person = stage.process(Tracks(0, (posed_track_of(head_photo(data, 2, 60)),))).people[0]
+    assert person.eye_weight == 0
+    assert angle_deg(person.gaze, facing(-60, 0)) < 25
 
 
 def test_a_face_back_end_is_used_in_profile_and_turned_by_the_ray(data, tmp_path):

@@ -119,6 +119,14 @@ def test_answered_time_is_in_neither_share(vfoa, study):
     assert share["estimated"] == pytest.approx((stated["robot"]["share"] - 0.5) / 0.5, abs=1e-4)
 
 
+def test_a_result_of_the_first_release_is_compared_without_a_range(data, study):
+    old = shutil.copytree(data / "released/eb0298f/result", study / "old")
+    (old / "labels.csv").write_text("person,start_s,end_s,target\nchild,0,600,robot\n")
+    share = robot_shares(evaluate_path(study, [])).loc["old"]
+    assert (share["labelled"], np.isnan(share["low"])) == (1, True)
+    assert 0 < share["estimated"] < 1
+
+
 def test_a_study_without_labels_names_the_remedy(vfoa, study):
     run = vfoa("evaluate", study, "--labels", "absent.csv")
     assert (run.returncode, "a file named after each session" in run.stderr) == (2, True)

@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import Vector, camera_from_ray, unit
 from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
-from vfoa_ros.perception.face.angles import camera_from_crop
+from vfoa_ros.perception.face.angles import camera_from_crop, ramp
 from vfoa_ros.perception.face.change import is_fresh
 from vfoa_ros.perception.face.patches import usable_face
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
@@ -21,6 +21,8 @@ from vfoa_ros.perception.gaze.registry import create_backend
 
 # The eyes are read with the head's pose, and are hard to read where it is.
 _INHERITED_HEAD_ERROR = 0.7
+# A reading gives way as its stated error passes that of the head's guess.
+_WORSE_THAN_HEAD = (1.4, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +102,9 @@ class GazeStage:
             reading, weight, inherited_deg = of_face, 1 - eyes.in_view * (1 - eyes.uncovered), 0.0
         if reading is None or person.gaze is None or person.gaze_error_deg is None:
             return person
-        gaze = unit(weight * view.camera_from_ray @ reading.direction + (1 - weight) * person.gaze)
         eyes_error_deg = math.hypot(reading.error_deg, inherited_deg)
+        weight *= ramp(eyes_error_deg / person.gaze_error_deg, *_WORSE_THAN_HEAD)
+        gaze = unit(weight * view.camera_from_ray @ reading.direction + (1 - weight) * person.gaze)
         error_deg = weight * eyes_error_deg + (1 - weight) * person.gaze_error_deg
         if not math.isfinite(gaze.sum() + error_deg):
             return person

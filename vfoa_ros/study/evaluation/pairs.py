@@ -52,13 +52,16 @@ def pair_result(
     check_whole(result)
     # A folder without a summary may hold another system's frames.csv.
     summary = find_summary(result / SUMMARY) and read_summary(result)
+    not_analysed = InputError(
+        f"{result} has not been analysed. Run `vfoa analyze {result} --out FOLDER`, "
+        "and evaluate that folder."
+    )
+    if not (result / "frames.csv").exists():
+        raise not_analysed
     try:
         frames = _read_estimates(result / "frames.csv", fixations)
     except MissingColumnsError:
-        raise InputError(
-            f"{result} has not been analysed. Run `vfoa analyze {result} --out FOLDER`, "
-            "and evaluate that folder."
-        ) from None
+        raise not_analysed from None
     return pair_frames(frames, summary["targets"] if summary else [], label_files, renames)
 
 

@@ -10,6 +10,7 @@ from vfoa_ros.core.geometry import Vector, angle_deg
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.doctor.finding import Finding
 from vfoa_ros.doctor.sample import Sample
+from vfoa_ros.perception.camera.depth_check import DEPTH_ALERT
 from vfoa_ros.study.results.quality import MIN_FRAME_RATE_HZ, MIN_SEPARATION_DEG
 
 _GOOD_RATE_HZ = 14.0
@@ -46,6 +47,8 @@ def _check_depth(sample: Sample) -> Finding:
     if share < _MOST:
         text = f"Only {share:.0%} of the images have depth. Give both streams the same rate."
         return Finding("Depth", "warning", text)
+    if sample.snapshots and DEPTH_ALERT in sample.snapshots[-1].alerts:
+        return Finding("Depth", "problem", DEPTH_ALERT)
     if not sample.depth_fits_face:
         return Finding("Depth", "warning", "It comes, but its registration shows only on a face.")
     if (fitting := float(np.mean(sample.depth_fits_face))) < _MOST:
@@ -59,6 +62,8 @@ def _check_depth(sample: Sample) -> Finding:
 
 
 def check_faces(sample: Sample, scene: Scene) -> Iterator[Finding]:
+    alerts = sample.snapshots[-1].alerts if sample.snapshots else ()
+    yield from (Finding("Perception", "warning", text) for text in alerts if text != DEPTH_ALERT)
     if not sample.face_widths_px:
         yield Finding("Faces", "warning", "Nobody is in view. Have someone sit in each place.")
         return

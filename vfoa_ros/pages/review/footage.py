@@ -12,7 +12,6 @@ from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.pages.playing import open_playback
 from vfoa_ros.sources.playback import Playback
-from vfoa_ros.sources.presets import CameraTopics
 from vfoa_ros.study.inputs.folder_files import TABLES
 from vfoa_ros.study.inputs.loaded import Origin
 
@@ -52,7 +51,7 @@ class Footage:
         """Whether the result's pixels are those of these pictures."""
         used = origin.perception
         settings = PerceptionSettings(used.get("model_set", PerceptionSettings.model_set))
-        hfov_deg, topics = used.get("hfov_deg"), CameraTopics(**used.get("topics") or {})
+        hfov_deg, topics = used.get("hfov_deg"), origin.topics
         if video is not None:
             own_scene = scene if self.marks_people else Scene()
             self._playback = open_playback(video.path, own_scene, settings, hfov_deg)

@@ -2,17 +2,22 @@
 
     python benchmarks/estimators.py DATA [TABLE...]
 
-DATA holds interview/ and child_robot/. The tables are real, fitted, simulated and map_net. The
-last trains networks for docs/map_net.md, which needs torch and takes many minutes.
+DATA holds interview/ and child_robot/. The tables are interview, child_robot, halves, fitted,
+simulated and map_net. The last trains networks for docs/map_net.md, which needs torch and takes
+many minutes.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from docs_tables import write_table
 
+from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.core.timeline import Timeline
 from vfoa_ros.inference.registry import ESTIMATORS, create_estimator
 from vfoa_ros.simulation.sensor import CLEAN, NOISY, TYPICAL
@@ -22,7 +27,8 @@ from vfoa_ros.study.fitting import cross_validation as fitting
 from vfoa_ros.study.fitting.examples import read_examples, subjects_of
 from vfoa_ros.study.inputs.labelled import load_recording
 
-PAGE = Path(__file__).parents[1] / "docs" / "estimators.md"
+HEADER = ["accuracy", "kappa", "ECE", "recall of `elsewhere`", "error of a share, points"]
+SHARES = ("robot", "tablet")
 MODES = {False: "offline", True: "causal"}
 ROOM_SEEDS = range(100, 112)
 
@@ -34,18 +40,58 @@ def recorded(folders: Iterable[Path]) -> list[Labelled]:
     return [(r.timeline, {name: r.truth(name) for name in r.timeline.people}) for r in recordings]
 
 
-def scores(name: str, causal: bool, sessions: Sequence[Labelled]) -> list[str]:
-    """Accuracy, kappa and calibration error, pooled over frames with a gaze and a label."""
-    estimator, parts = create_estimator(name), []
+class Estimate(NamedTuple):
+    """One person's frames that have a gaze and a label."""
+
+    truth: np.ndarray
+    target: np.ndarray
+    probability: np.ndarray
+    share_errors: list[float]
+    """For each of `SHARES`: the mean probability, less the share of all labelled frames."""
+
+
+def estimates(name: str, causal: bool, sessions: Sequence[Labelled]) -> list[Estimate]:
+    estimator, found = create_estimator(name), []
     for timeline, truths in sessions:
         for person, series in estimator.run(timeline, causal).items():
-            has_gaze = ~np.isnan(timeline.people[person].gaze[:, 0])
-            scored = (truths[person] != "") & has_gaze & (series.chosen >= 0)
-            parts.append([x[scored] for x in (truths[person], series.target, series.probability)])
-    truth, estimate, probability = map(np.concatenate, zip(*parts, strict=True))
-    error = metrics.calibration_error(probability, truth == estimate)
-    figures = metrics.accuracy(truth, estimate), metrics.kappa(truth, estimate), error
-    return [f"{figure:.3f}" for figure in figures]
+            truth, has_gaze = truths[person], ~np.isnan(timeline.people[person].gaze[:, 0])
+            scored = (truth != "") & has_gaze & (series.chosen >= 0)
+            errors = [
+                np.nanmean(series.probabilities[:, column]) - (truth[truth != ""] == target).mean()
+                for column, target in enumerate(series.names)
+                if target in SHARES
+            ]
+            frames = (x[scored] for x in (truth, series.target, series.probability))
+            found.append(Estimate(*frames, errors))
+    return found
+
+
+def majority(found: Sequence[Estimate]) -> list[Estimate]:
+    """Always the set's commonest label. Shares are the set's own, so this knows the labels."""
+    counts = Counter(name for estimate in found for name in estimate.truth)
+    ((commonest, count),), total = counts.most_common(1), counts.total()
+    return [
+        Estimate(
+            truth,
+            np.full(len(truth), commonest, dtype=object),
+            np.full(len(truth), count / total),
+            [counts[name] / total - (truth == name).mean() for name in SHARES if counts[name]],
+        )
+        for truth, *_ in found
+    ]
+
+
+def scores(found: Sequence[Estimate]) -> list[str]:
+    """The figures of `HEADER`. The first four are pooled over frames."""
+    truth, target, probability, errors = map(np.concatenate, zip(*found, strict=True))
+    figures = (
+        metrics.accuracy(truth, target),
+        metrics.kappa(truth, target),
+        metrics.calibration_error(probability, truth == target),
+        (target[truth == ELSEWHERE] == ELSEWHERE).mean(),
+    )
+    share_error = [f"{100 * np.abs(errors).mean():.1f}"] if len(errors) else []
+    return [f"{figure:.3f}" for figure in figures] + share_error
 
 
 def variants() -> list[tuple[str, bool, str]]:
@@ -57,13 +103,30 @@ def variants() -> list[tuple[str, bool, str]]:
     ]
 
 
-def real_table(data: Path) -> list[list[str]]:
-    sets = [recorded([data / "interview"]), recorded((data / "child_robot").iterdir())]
-    header = ["`interview`: accuracy", "kappa", "ECE", "`child_robot`: accuracy", "kappa", "ECE"]
-    return [["", *header]] + [
-        [label, *scores(name, causal, sets[0]), *scores(name, causal, sets[1])]
-        for name, causal, label in variants()
-    ]
+def real_table(title: str, sessions: Sequence[Labelled]) -> list[list[str]]:
+    found = {label: estimates(name, causal, sessions) for name, causal, label in variants()}
+    found["the majority class"] = majority(found["`cone`"])
+    rows = [[label, *scores(some)] for label, some in found.items()]
+    return [[title, *HEADER][: len(rows[0])], *rows]
+
+
+def interview_table(data: Path) -> list[list[str]]:
+    return real_table("`interview`", recorded([data / "interview"]))
+
+
+def child_robot_table(data: Path) -> list[list[str]]:
+    return real_table("`child_robot`", recorded((data / "child_robot").iterdir()))
+
+
+def held_out_table(data: Path) -> list[list[str]]:
+    """The priors were chosen on every second child, from the first."""
+    folders = list((data / "child_robot").iterdir())
+    children = sorted({folder.name.split("_")[0] for folder in folders})
+    rows = [["`adaptive` on `child_robot`", *HEADER]]
+    for title, half in (("tuning half", children[::2]), ("other half", children[1::2])):
+        sessions = recorded(folder for folder in folders if folder.name.split("_")[0] in half)
+        rows.append([title, *scores(estimates("adaptive", False, sessions))])
+    return rows
 
 
 def fitted_table(data: Path) -> list[list[str]]:
@@ -90,7 +153,7 @@ def simulated_table(_: Path) -> list[list[str]]:
     sets.insert(2, [(without_errors(timeline), truth) for timeline, truth in sets[1]])
     header = ["simulated: accuracy", "clean", "typical", "typical, no error columns", "noisy"]
     return [header] + [
-        [label, *(scores(name, causal, sessions)[0] for sessions in sets)]
+        [label, *(scores(estimates(name, causal, sessions))[0] for sessions in sets)]
         for name, causal, label in variants()
     ]
 
@@ -104,16 +167,13 @@ def without_errors(timeline: Timeline) -> Timeline:
     return replace(timeline, people=people)
 
 
-def write_table(name: str, rows: list[list[str]]) -> None:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    print(table, flush=True)
-    before, rest = PAGE.read_text(encoding="utf-8").split(f"<!-- {name} -->\n")
-    after = rest[rest.index("<!-- end -->") :]
-    PAGE.write_text(f"{before}<!-- {name} -->\n{table}{after}", encoding="utf-8")
-
-
-TABLES = {"real": real_table, "fitted": fitted_table, "simulated": simulated_table}
+TABLES = {
+    "interview": interview_table,
+    "child_robot": child_robot_table,
+    "halves": held_out_table,
+    "fitted": fitted_table,
+    "simulated": simulated_table,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -122,7 +182,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for table_name in arguments.tables:
         if table_name in TABLES:
-            write_table(table_name, TABLES[table_name](arguments.data))
+            write_table("estimators.md", table_name, TABLES[table_name](arguments.data))
         elif table_name == "map_net":
             import map_net_experiments
 

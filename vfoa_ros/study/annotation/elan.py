@@ -31,7 +31,7 @@ class ElanFile:
 
     def __init__(self, path: Path) -> None:
         self._path, self._root = path, _parse(path)
-        self._times, self._origin_s = _Times(path, self._root), _origin_s(path, self._root)
+        self._times, self._origin_s = _TimeSlots(path, self._root), _origin_s(path, self._root)
         self.author = self._root.get("AUTHOR", "")
         tiers = {tier: _described(tier, self._times) for tier in self._root.iterfind("TIER")}
         element_of = {id(described): tier for tier, described in tiers.items()}
@@ -79,7 +79,7 @@ def _parse(path: Path) -> Element:
     return root
 
 
-class _Times:
+class _TimeSlots:
     def __init__(self, path: Path, root: Element) -> None:
         self._slots_s = {
             slot.get("TIME_SLOT_ID"): _seconds(path, slot.attrib["TIME_VALUE"])
@@ -114,7 +114,7 @@ def _subdivisions(tier: Element) -> list[Element]:
     return [r for r in references if children[r.get("ANNOTATION_REF")] > 1]
 
 
-def _described(tier: Element, times: _Times) -> Tier:
+def _described(tier: Element, times: _TimeSlots) -> Tier:
     annotations = _filled(tier)
     # A transcript's words and glosses, which have no times, are nobody's labels.
     words = "PARENT_REF" in tier.attrib and not all(map(times.span_s, annotations))

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from support.study import SCENE_TEXT, contents, person_looking
+from support.study import SCENE_TEXT, contents, person_looking, write_recording
 from support.videos import write_video
 
 from vfoa_ros.core.records import Snapshot, Target
@@ -109,6 +109,16 @@ def test_ctrl_c_loses_only_the_frames_since_the_last_state(analyze, perception, 
     assert (perception.seen, perception.states[-1]) == (list(range(20, FRAMES)), "after 19")
     assert tables(tmp_path / "out") == tables(tmp_path / "whole")
     assert not log.exists()
+
+
+def test_another_recording_does_not_discard_unfinished_work(analyze, perception, tmp_path):
+    perception.stop_at = 25
+    assert "goes on from there" in analyze().stderr
+    other = write_recording(tmp_path / "other")
+    refusal = analyze(source=other).stderr
+    assert "unfinished" in refusal
+    assert "goes on" not in refusal
+    assert analyze("--force", source=other).returncode == 0
 
 
 def test_a_full_disk_or_an_absent_visitor_costs_no_perception(

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -145,12 +146,13 @@ def _analyze_one(path: Path, out: Path, options: "AnalysisOptions", force: bool)
     if is_same_folder(path.parent if path.name == "frames.csv" else path, out):
         options = with_estimator_of(out, options)
     options = as_in_study(path, out, options)
+    started_s = time.time()
     try:
         with _progress_bars() as bars:
             reading, drawing = _bar(bars, "Analysing", start=True), _bar(bars, "Drawing")
             summary = analyze_into(path, out, options, force, reading, drawing)
     finally:
-        if feature_logs(out):
+        if any(log.stat().st_mtime >= started_s for log in feature_logs(out)):
             typer.echo(
                 f"What was perceived is kept in {out}. The same command goes on from there.",
                 err=True,

@@ -23,15 +23,15 @@ _BYTES_PER_FRAME = 1000
 
 
 class FeatureLog:
-    """Without a folder, nothing is kept."""
+    """Without a folder, nothing is kept. The digests are those of `Origin`."""
 
-    def __init__(self, folder: Path | None, digest: str, frames: int | None) -> None:
+    def __init__(self, folder: Path | None, content: str, features: str, frames: int | None):
         self.state: str | None = None
         self.last_ns: int | None = None
         """After `replay`: the pipeline's state, and the stamp of the frame that it followed."""
         self.warnings: list[str] | None = None
         """After `replay`: the source's warnings, if perception ran to the end."""
-        self._path = folder and folder / f"{_PREFIX}{digest[:16]}.jsonl"
+        self._path = folder and folder / f"{_PREFIX}{content[:16]}-{features[:16]}.jsonl"
         self._file: BinaryIO | None = None
         self._good_bytes = 0
         self._pending: list[Snapshot] = []
@@ -91,8 +91,9 @@ class FeatureLog:
             self._file.close()
 
 
-def feature_logs(folder: Path) -> list[Path]:
-    return list(folder.glob(f"{_PREFIX}*.jsonl"))
+def feature_logs(folder: Path, content: str = "") -> list[Path]:
+    """All, or those of the recording with this content."""
+    return list(folder.glob(f"{_PREFIX}{content[:16]}*.jsonl"))
 
 
 def _check_space(folder: Path, needed_bytes: int) -> None:

@@ -47,7 +47,7 @@ def read_perceived(
     digest = _features_digest(files, companions, options)
     with (
         open_source(path, upright, options.hfov_deg, options.topics) as source,
-        FeatureLog(options.out, digest, source.frame_count) as log,
+        FeatureLog(options.out, files.origin.content, digest, source.frame_count) as log,
         closing(_snapshots(source, path, upright, options, log)) as seen,
     ):
         placed = (replace(found, targets=scene.targets_in(found)) for found in seen)

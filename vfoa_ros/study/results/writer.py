@@ -54,6 +54,11 @@ def check_destination(
         for path in (*files_in(folder, "answers"), *files_in(folder, "corrections")):
             raise InputError(f"{path} is a coder's work on {other}. Move it out of the folder.")
         earlier = None
+    if not force and feature_logs(folder) != feature_logs(folder, origin.content):
+        raise InputError(
+            f"{folder} holds the unfinished analysis of another recording. "
+            "Choose another folder with --out, or discard that work with --force."
+        )
     tables = [f"{field.name}.csv" for field in fields(Tables)]
     check_writable(folder, ["frames.csv", *tables, REPORT, SUMMARY, *_videos_asked(options)])
     return earlier

@@ -1,5 +1,6 @@
 """The pages on a child's weeks and on a cohort, in a real browser."""
 
+import os
 import re
 
 import pytest
@@ -152,3 +153,20 @@ def test_the_command(browser, vfoa, result, tmp_path):
     ):
         with pytest.raises(api.InputError, match=message):
             api.compare_sessions(folders, path, person)
+
+
+def test_numbered_sessions_from_several_childrens_folders_are_no_trend(browser, result, tmp_path):
+    for name in ("ana/week1", "ben/week2"):
+        copy_of(result, tmp_path / name[4:], input=f"/recordings/{name}/frames.csv")
+    assert text_of(browser, api.compare_sessions(tmp_path, tmp_path), "h1") == "2 children"
+
+
+def test_an_absent_partner_has_no_share_and_unused_answers_are_named(browser, result, tmp_path):
+    copy_of(result, tmp_path / "week1")
+    answers = result_of(tmp_path / "week2", therapist="_120") / "answers.csv"
+    answers.write_text("time_s,person,target\n1,child,screen\n")
+    os.utime(answers.with_name("summary.json"), (0, 0))
+    path = api.compare_sessions(tmp_path, tmp_path)
+    flags, second = text_of(browser, path, ".flags", "#targets tbody tr >> nth=1")
+    assert "week2: These figures lack the latest answers" in flags
+    assert second.split().count("–") == 1

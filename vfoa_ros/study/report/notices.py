@@ -1,11 +1,14 @@
 """What a reader must know before comparing sessions."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
+from vfoa_ros.study.batch.combined import read_outcomes
+from vfoa_ros.study.report.finding import short_names
 from vfoa_ros.study.report.sessions import ReportedSession
 from vfoa_ros.study.report.wording import duration, listed
 from vfoa_ros.study.results.quality import TOO_UNCERTAIN
-from vfoa_ros.study.results.summary_file import Summary
+from vfoa_ros.study.results.summary_file import SUMMARY, Summary, lacks_answers
 
 # Without their figures, these take one line however many sessions have them.
 _IN_BRIEF = {
@@ -13,6 +16,11 @@ _IN_BRIEF = {
     "close_targets": "Some targets lie too close together. Each session's own report names them.",
     "little_observed": "The gaze of {person} could be measured for less than half of the time.",
     TOO_UNCERTAIN: "The shares are too uncertain to use. `vfoa review` narrows their ranges.",
+}
+_OUTDATED = {
+    "answers": "These figures lack the latest answers. `vfoa analyze DIR --out DIR` adds them.",
+    "failed": "The latest analysis failed, so these are earlier figures.",
+    "gone": "The recording no longer exists. Delete the result too, if it must not be kept.",
 }
 _SETTINGS: dict[str, Callable[[Summary], str]] = {
     "estimator": lambda s: " ".join(filter(None, map(s["settings"].get, ("estimator", "fitted")))),
@@ -24,7 +32,7 @@ _SETTINGS: dict[str, Callable[[Summary], str]] = {
 def comparison_notices(sessions: Sequence[ReportedSession]) -> list[str]:
     """Each notice once, led by the sessions that it is about."""
     about: dict[str, list[ReportedSession]] = {}
-    usual = set().union(*(partners_and_things(session) for session in sessions))
+    usual = set().union(*(session.present for session in sessions))
     for session in sessions:
         for notice in dict.fromkeys(_own_notices(session, usual)):
             about.setdefault(notice, []).append(session)
@@ -32,15 +40,21 @@ def comparison_notices(sessions: Sequence[ReportedSession]) -> list[str]:
     return [*_differences(sessions), *notices]
 
 
-def partners_and_things(session: ReportedSession) -> set[str]:
-    """What the person could look at, without passers-by."""
-    summary = session.summary
-    seen = [
-        name
-        for name in summary["main_people"]
-        if (entry := summary["people"][name])["observed_s"] or entry["lost_no_direction_s"]
-    ]
-    return {*summary["targets"], *seen} - {session.person}
+def outdated_notices(folders: Sequence[Path]) -> list[str]:
+    """On results that are behind their answers, or that their study no longer counts."""
+    statuses = {
+        study / outcome.recording: outcome.status
+        for study in {folder.parent for folder in folders}
+        if (study / SUMMARY).is_file()
+        for outcome in read_outcomes(study)
+    }
+    about: dict[str, list[str]] = {}
+    for folder, name in zip(folders, short_names(folders), strict=True):
+        if notice := _OUTDATED.get(
+            "answers" if lacks_answers(folder) else statuses.get(folder, "")
+        ):
+            about.setdefault(notice, []).append(name)
+    return [f"{listed(names)}: {notice}" for notice, names in about.items()]
 
 
 def _own_notices(session: ReportedSession, usual: set[str]) -> Iterator[str]:
@@ -55,11 +69,12 @@ def _own_notices(session: ReportedSession, usual: set[str]) -> Iterator[str]:
             f"Unverified. Version {summary['version']} gave no ranges, and its shares can be far "
             "off. `vfoa analyze FOLDER --out FOLDER` adds them."
         )
-    if missing := usual - partners_and_things(session) - {session.person}:
+    if missing := usual - session.present - {session.person}:
         yield f"Without {listed(sorted(missing))}, which changes the other shares too."
     for flag in summary["flags"]:
         # A partner who was hardly measured explains a missing figure of mutual gaze.
-        if flag["person"] in ("", session.person) or flag["code"] == "little_observed":
+        is_of_partner = flag["code"] == "little_observed" and flag["person"] in session.present
+        if is_of_partner or flag["person"] in ("", session.person):
             brief = _IN_BRIEF.get(flag["code"])
             yield brief.format(person=flag["person"]) if brief else flag["message"]
 

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from pathlib import PurePath
 from statistics import median
 
 from vfoa_ros.core.errors import InputError, suggestion
-from vfoa_ros.study.report.figures import MIN_MEASURED_S, Entry
+from vfoa_ros.core.records import ELSEWHERE
+from vfoa_ros.study.report.figures import MIN_MEASURED_S, Entry, Share
 from vfoa_ros.study.report.finding import natural_order
+from vfoa_ros.study.report.page import TargetGroup
 from vfoa_ros.study.report.wording import recorded_at, session_date
 from vfoa_ros.study.results.quality import MIN_OBSERVED_SHARE
 from vfoa_ros.study.results.subject import subject_of
@@ -38,6 +41,22 @@ class ReportedSession:
         """The person's figures, or None if their gaze was never measured."""
         entry = self.summary["people"].get(self.person)
         return entry if entry and entry["observed_s"] else None
+
+    @property
+    def present(self) -> set[str]:
+        """What the person could look at, without passers-by."""
+        seen = [
+            name
+            for name in self.summary["main_people"]
+            if (entry := self.summary["people"][name])["observed_s"] or entry["lost_no_direction_s"]
+        ]
+        return {*self.summary["targets"], *seen} - {self.person}
+
+    def share(self, group: TargetGroup) -> Share | None:
+        """None also for a partner who was never seen, which must not read as 0%."""
+        share = None if self.is_too_short else group.share(self.entry)
+        was_there = group.name == ELSEWHERE or self.present.intersection(group.members)
+        return share if share and (share.estimate or was_there) else None
 
     @property
     def date(self) -> date | None:
@@ -116,6 +135,8 @@ def _upgraded(summary: Summary) -> Summary:
 
 def _by_child(sessions: Sequence[ReportedSession]) -> dict[str | None, list[ReportedSession]]:
     suggested = _children_by_name([session.name for session in sessions])
+    if "" in suggested and (by_folder := _children_by_folder(sessions)):
+        suggested = [name or folder for name, folder in zip(suggested, by_folder, strict=True)]
     stated = [session.summary["session"].get("child") for session in sessions]
     aliases: dict[str | None, set[str | None]] = {}
     for by_name, child in zip(suggested, stated, strict=True):
@@ -146,6 +167,17 @@ def _children_by_name(names: Sequence[str]) -> list[str | None]:
     # What follows the number in only some names is a remark, as in `week4_again`.
     ends_count = all(after for _, after in around)
     return ["_".join(filter(None, (before, after * ends_count))) for before, after in around]
+
+
+def _children_by_folder(sessions: Sequence[ReportedSession]) -> list[str]:
+    """The results `week1` and `week2` may be of `ana/week1` and `ben/week2`. Empty if not so."""
+    homes = []
+    for session in sessions:
+        path = PurePath(session.summary["input"])
+        numbered = (each for each in (path, path.parent) if _SESSION_NUMBER.search(each.name))
+        homes.append(next(numbered, PurePath()).parent)
+    are_siblings = len({home.parent for home in homes}) == 1 < len(set(homes))
+    return [home.name for home in homes] if are_siblings else []
 
 
 def _sessions_of(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vfoa_ros.study.report.figures import Share, asked_for, mean, ranked
 from vfoa_ros.study.report.finding import left_out, named_summaries, result_folders
-from vfoa_ros.study.report.notices import comparison_notices
+from vfoa_ros.study.report.notices import comparison_notices, outdated_notices
 from vfoa_ros.study.report.page import Palette, TargetGroup, render, shown_targets, write_page
 from vfoa_ros.study.report.sessions import ReportedSession, SessionSeries, session_series
 from vfoa_ros.study.report.trends import is_numbered, trend
@@ -34,6 +34,7 @@ def sessions_page(results: Sequence[Path], person: str | None, child: str | None
             f"{listed(numbered)}: The people have no names, so the figures may be anybody's, and "
             "no change is claimed. Name them in the scene file.",
         )
+    warnings[:0] = outdated_notices(folders)
     if missing := left_out(results, folders):
         warnings.insert(0, f"Left out, for lack of a complete result: {', '.join(missing)}.")
     return render(
@@ -78,6 +79,6 @@ def _study_groups(cohort: Sequence[SessionSeries]) -> dict[str | None, list[Sess
 def _mean_share(children: Sequence[SessionSeries], target: TargetGroup) -> Share | None:
     """Every child counts alike, however many sessions they had."""
     return mean(
-        mean(target.share(session.entry) for session in child.sessions if not session.is_poor)
+        mean(session.share(target) for session in child.sessions if not session.is_poor)
         for child in children
     )

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from vfoa_ros.core.records import ELSEWHERE
 from vfoa_ros.study.report.figures import Share, on_task_share
-from vfoa_ros.study.report.notices import partners_and_things
 from vfoa_ros.study.report.page import TargetGroup
 from vfoa_ros.study.report.sessions import ReportedSession, SessionSeries
 
@@ -42,14 +41,14 @@ def trend(series: SessionSeries, groups: Sequence[TargetGroup]) -> Trend | None:
     if series.child is None or len(ends) < 2:
         return None
     first, last = ends[0], ends[-1]
-    present = partners_and_things(first), partners_and_things(last)
     # With other targets in the room, `elsewhere` means something else.
-    comparable = set.intersection(*present) | ({ELSEWHERE} if present[0] == present[1] else set())
+    comparable = first.present & last.present
+    if first.present == last.present:
+        comparable.add(ELSEWHERE)
     changes = {
         group.name: change
         for group in groups
-        if group.name in comparable
-        and (change := _change(*(group.share(s.entry) for s in (first, last))))
+        if group.name in comparable and (change := _change(first.share(group), last.share(group)))
     }
     on_task = _change(on_task_share(first.entry), on_task_share(last.entry))
     return Trend(first, last, changes, on_task if _tasks(first) == _tasks(last) else None)

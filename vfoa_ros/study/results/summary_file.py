@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from vfoa_ros.core.errors import InputError
+from vfoa_ros.study.inputs.folder_files import files_in
 
 SUMMARY = "summary.json"
 RESULT_FORMAT = 1
@@ -70,6 +71,13 @@ def written_by(summary: Summary | None, path: Path) -> bool:
     """Whether the file is one that the summary lists, and unchanged since."""
     listed = summary["files"].get(path.name) if summary else None
     return listed is not None and path.is_file() and sha256(path) == listed
+
+
+def lacks_answers(folder: Path) -> bool:
+    """Whether the folder's answers or corrections were changed after its result was written."""
+    written_ns = (folder / SUMMARY).stat().st_mtime_ns
+    coded = [*files_in(folder, "answers"), *files_in(folder, "corrections")]
+    return any(path.stat().st_mtime_ns > written_ns for path in coded)
 
 
 def plain(value: Any) -> Any:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import ANSWER_WORDS, ELSEWHERE, Answer
+from vfoa_ros.core.records import Answer
 from vfoa_ros.core.timeline import FocusSeries
 from vfoa_ros.inference.answers.questions import Questioner
 from vfoa_ros.inference.registry import create_estimator
 from vfoa_ros.study.analysis import with_every_row
+from vfoa_ros.study.inputs.answers import answer_problem
 from vfoa_ros.study.inputs.loading import read_input
 from vfoa_ros.study.inputs.locating import locate
 from vfoa_ros.study.results.earlier_options import options_of_result
@@ -61,14 +62,8 @@ class ReviewSession:
 
     def add(self, answer: Answer) -> None:
         people = self.timeline.people
-        choices = [*people, *self.timeline.targets, ELSEWHERE, *ANSWER_WORDS]
-        if answer.person not in people:
-            raise InputError(
-                f"Nobody is called '{answer.person}'. Choose from {', '.join(people)}."
-            )
-        choices.remove(answer.person)
-        if answer.target not in choices:
-            raise InputError(f"'{answer.target}' is no answer. Choose from {', '.join(choices)}.")
+        if problem := answer_problem(answer, list(people), list(self.timeline.targets)):
+            raise InputError(f"Not saved: {problem}")
         append_answer(self._path, answer)
         self.answers.append(answer)
         self._added.append(answer)

@@ -99,4 +99,4 @@ def beta_range(mean: Array, variance: Array) -> Array:
     low, high = betaincinv(centre * size, (1 - centre) * size, _TAILS)
     # Rounded outward to whole points, so that a target that nobody looked at can be inside too.
     points = [np.floor(100 * np.minimum(low, mean)), np.ceil(100 * np.maximum(high, mean))]
-    return np.array(points) / 100
+    return np.asarray(np.divide(points, 100))

@@ -10,9 +10,14 @@ from vfoa_ros.core.records import Answer
 from vfoa_ros.core.scene import Correction, Scene
 from vfoa_ros.core.scene_file import load_scene
 from vfoa_ros.pages.scene_saving import save_over
-from vfoa_ros.study.inputs.folder_files import file_in, files_in
+from vfoa_ros.study.inputs.folder_files import file_in
 from vfoa_ros.study.results.subject import subject_of
-from vfoa_ros.study.results.summary_file import SUMMARY, Summary, read_summary, result_in
+from vfoa_ros.study.results.summary_file import (
+    Summary,
+    lacks_answers,
+    read_summary,
+    result_in,
+)
 from vfoa_ros.study.review import ReviewSession
 from vfoa_ros.study.tables.answers import own_answers, read_answers
 
@@ -40,10 +45,7 @@ class ReviewedResult:
             1.0 if row.get("share_high") is None else row["share_high"] - row["share_low"]
             for row in rows
         ]
-        written_ns = (folder / SUMMARY).stat().st_mtime_ns
-        coded = [*files_in(folder, "answers"), *files_in(folder, "corrections")]
-        is_stale = any(path.stat().st_mtime_ns > written_ns for path in coded)
-        return cls(folder, summary, subject, max(widths, default=0.0), is_stale)
+        return cls(folder, summary, subject, max(widths, default=0.0), lacks_answers(folder))
 
     @property
     def name(self) -> str:

@@ -201,10 +201,12 @@ def test_answers_teach_but_are_never_scored(vfoa, tmp_path):
 def test_a_score_leaves_out_answered_and_excluded_frames(tmp_path):
     for name in ("ann", "bo"):
         folder = write_recording(tmp_path / name)
-        answers = "time_s,person,target,end_s\n2,child,door,4\n4,child,excluded,6\n"
+        answers = (
+            "time_s,person,target,end_s\n2,child,door,4\n4,child,excluded,6\n9.1,child,door,\n"
+        )
         (folder / "answers.csv").write_text(answers)
     examples = read_examples([tmp_path], (), print)
-    assert [(len(e.rows), set(e.truth[e.answered])) for e in examples] == [(70, {"door"})] * 2
+    assert [(len(e.rows), set(e.truth[e.answered])) for e in examples] == [(71, {"door"})] * 2
 
     def right_unless_answered(model, some, causal):
         return [np.eye(4)[np.where(e.answered, 0, e.focus)] for e in some]

@@ -99,13 +99,16 @@ def examples_of(recording: Recording, warn: Callable[[str], None]) -> list[Examp
             decided = decide(timeline.time_s[series.frames], names, answers)
             truth = np.where(decided.excluded, EXCLUDED, recording.truth(person))
             truth[decided.answered] = np.array(names)[decided.columns[decided.answered]]
-            example = example_of(recording.folder.name, timeline, person, truth)
-            examples.append(replace(example, answered=decided.answered[example.rows]))
+            name = recording.folder.name
+            examples.append(example_of(name, timeline, person, truth, decided.answered))
     return [example for example in examples if len(example.rows)]
 
 
-def example_of(recording: str, timeline: Timeline, person: str, truth: Names) -> Example:
-    """`truth` has a label for each of the person's rows."""
+def example_of(
+    recording: str, timeline: Timeline, person: str, truth: Names, answered: Mask | None = None
+) -> Example:
+    """`truth` has a name for each of the person's rows: a label, unless it is `answered`."""
+    answered = np.zeros(len(truth), dtype=bool) if answered is None else answered
     usable, start = np.zeros(len(truth), dtype=bool), 0
     for view in views_of_timeline(timeline, person):
         rows = slice(start, start + len(view))
@@ -114,8 +117,9 @@ def example_of(recording: str, timeline: Timeline, person: str, truth: Names) ->
         start += len(view)
     kept = np.flatnonzero(usable)
     slots = np.floor(timeline.time_s[timeline.people[person].frames[kept]] / _SPACING_S + 1e-3)
-    kept = kept[np.unique(slots, return_index=True)[1]]
-    return Example(recording, person, timeline, kept, truth[kept], np.zeros(len(kept), dtype=bool))
+    # An answer has a slot of its own, so that the labels around it do not crowd it out.
+    kept = np.sort(kept[np.unique(2 * slots + answered[kept], return_index=True)[1]])
+    return Example(recording, person, timeline, kept, truth[kept], answered[kept])
 
 
 def subjects_of(examples: Sequence[Example], pattern: str | None) -> list[str]:

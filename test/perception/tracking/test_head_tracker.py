@@ -12,7 +12,6 @@ def states(room):
 
 def test_a_track_is_tentative_then_confirmed_then_lost_then_gone():
     room, faint = Room(), Figure(100, has_face=False, score=0.5)
-    room.show()
     room.show(faint, seconds=0.5)
     assert states(room) == [TrackState.TENTATIVE]
     room.show(faint, seconds=0.5)
@@ -26,8 +25,14 @@ def test_a_track_is_tentative_then_confirmed_then_lost_then_gone():
 def test_a_head_that_flickers_is_nobody():
     room = Room()
     for _ in range(10):
-        assert room.show(Figure(100, has_face=False, score=0.7), seconds=0.4) == {}
+        assert room.show(Figure(100, has_face=False, score=0.75), seconds=0.4) == {}
         room.show()
+
+
+def test_a_faint_head_that_turns_up_in_mid_room_is_nobody():
+    room = Room()
+    room.show()
+    assert room.show(Figure(100, has_face=False, score=0.65), seconds=5) == {}
 
 
 def test_a_clear_head_without_a_face_is_someone_at_once():

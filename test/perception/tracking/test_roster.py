@@ -49,6 +49,14 @@ def test_a_toy_in_front_of_the_chest_changes_no_name(room):
     assert room.show(Figure(100, BLUE), PARENT, seconds=2) == SEATED
 
 
+@pytest.mark.parametrize(("u", "name"), [(100, "child"), (10, "person_1")], ids=["room", "door"])
+def test_the_spot_where_someone_vanished_speaks_for_them_except_at_the_door(u, name):
+    room = Room(child={})
+    room.show(Figure(u), seconds=2)
+    room.show(seconds=1)
+    assert room.show(Figure(u, (75, 75, 75)), seconds=1) == {name: u}
+
+
 def test_a_twin_who_was_there_all_along_does_not_inherit_the_name(room):
     room.show(CHILD, PARENT, Figure(30, RED), seconds=3)
     assert room.show(PARENT, Figure(30, RED), seconds=10) == {"person_1": 30, "parent": 220}
@@ -84,6 +92,7 @@ def test_someone_met_at_a_later_box_has_their_name_from_the_start():
     later.update(drawn(EXCHANGED)[1], 0)
     room.roster.introduce(later.tracks, 3)
     assert room.show(CHILD, PARENT) == SEATED
+    assert not room.alerts
 
 
 def test_without_depth_a_small_head_beside_a_large_one_is_the_shorter_person():

@@ -27,6 +27,7 @@ LOST_LIFETIME_S = 2.0
 # face for the first of these times, and any other head for the second. Lamps and toys flicker.
 _FACE_CONFIRM_S, _HEAD_CONFIRM_S = 0.12, 0.7
 _TENTATIVE_LIFETIME_S = 0.45
+_LATE_HEAD_SCORE = 0.72
 # A cut says as little about where people are as an absence of this length.
 _CUT_S = 1.0
 _MEETING_FACES = 2.0
@@ -38,13 +39,14 @@ class HeadTracker:
     def __init__(self, light: RoomLight) -> None:
         self.tracks: list[Track] = []
         self._light = light
-        self._is_first = True
+        self._start_s: float | None = None
 
     @property
     def confirmed(self) -> list[Track]:
         return [track for track in self.tracks if track.is_person]
 
     def update(self, detections: Sequence[Detection], now_s: float) -> None:
+        start_s = self._start_s = now_s if self._start_s is None else self._start_s
         clothing = cache(self._clothing)
         pairs = self._associate(detections, clothing, now_s)
         for track in self.tracks:
@@ -60,9 +62,8 @@ class HeadTracker:
             Track(seen, clothing(seen), now_s) for seen in new[: MAX_PEOPLE_AT_ONCE - len(pairs)]
         ]
         for track in self.tracks:
-            if track.state is TrackState.TENTATIVE and _is_person(track, self._is_first):
+            if track.state is TrackState.TENTATIVE and _is_person(track, start_s):
                 track.state = TrackState.CONFIRMED
-        self._is_first = False
         for a, b in itertools.combinations(self.confirmed, 2):
             reach = _MEETING_FACES * max(a.last.height, b.last.height)
             if math.dist(a.last.centre, b.last.centre) < reach:
@@ -80,7 +81,7 @@ class HeadTracker:
         """End every track, when nothing links the next frame to the last."""
         for track in self.tracks:
             track.state = TrackState.LOST
-        self.tracks, self._is_first = [], True
+        self.tracks, self._start_s = [], None
 
     def _clothing(self, seen: Detection) -> Array | None:
         if seen.carries or not (colors := seen.worn_colors):
@@ -130,10 +131,14 @@ def _lives(track: Track, is_seen: bool, now_s: float) -> bool:
     return now_s - track.last.time_s < LOST_LIFETIME_S
 
 
-def _is_person(track: Track, is_first_frame: bool) -> bool:
-    seen, head = track.detection, track.detection.head
+def _is_person(track: Track, start_s: float) -> bool:
+    seen, head, is_first_frame = track.detection, track.detection.head, track.last.time_s == start_s
     if head and head.score >= CLEAR_HEAD_SCORE and (head.body or is_first_frame):
         return True
     if seen.face and seen.face.is_sure:
-        return is_first_frame or (seen.is_sure and track.age_s >= _FACE_CONFIRM_S)
-    return seen.may_be_new and track.age_s >= _HEAD_CONFIRM_S
+        return is_first_frame or track.sure.time_s - track.sure_face_from_s >= _FACE_CONFIRM_S
+    # Whoever walks in shows more than a faint head on the way.
+    is_plausible = head is not None and (
+        head.score >= _LATE_HEAD_SCORE or track.first.time_s == start_s
+    )
+    return is_plausible and seen.may_be_new and track.age_s >= _HEAD_CONFIRM_S

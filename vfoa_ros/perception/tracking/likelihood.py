@@ -41,6 +41,8 @@ class HeadState:
     depth_m: float | None = None
     """Only if it was measured."""
     velocity: Array = field(default_factory=lambda: np.zeros(2))
+    is_at_side: bool = False
+    """Of the picture, where strangers come in too."""
 
     def seen_by(self, new: Camera, old: Camera) -> "HeadState":
         """The same state after a zoom, a bump or a change of the image's size."""
@@ -61,6 +63,8 @@ class Appearance:
 
 
 def place_log_odds(known: HeadState, seen: HeadState, elapsed_s: float) -> float:
+    if known.is_at_side and seen.time_s - known.time_s > _MAX_COAST_S:
+        return 0.0
     spread = min(_SPREAD + _SPREAD_PER_S * elapsed_s, _MAX_SPREAD)
     moved_on, stopped = (
         math.exp(-0.5 * (math.dist(seen.centre, centre) / known.height / spread) ** 2)

@@ -21,8 +21,9 @@ _SETTLED_S = 0.5
 # After this, a visitor's number stands even if they resemble an earlier visitor.
 _RENUMBER_S = 5.0
 _DOUBT_S = 5.0
-# A return is doubtful if someone else's log odds come this close.
+# A return is doubtful if the log odds of a stranger, or of someone else, come this close.
 _RIVAL_LOG_ODDS = 1.5
+_EXPECTED_LOG_ODDS = 5.0
 _UNFILLED_S = 5.0
 
 
@@ -120,15 +121,23 @@ class Roster:
 
     def _reidentify(self, tracks: Sequence[Track], now_s: float) -> None:
         def log_odds(identity: Identity, track: Track) -> float:
-            is_too_late = identity.name not in self._roles and track.age_s >= _RENUMBER_S
-            return 0.0 if is_too_late else return_log_odds(identity, track, self._light.lost_s)
+            if identity.name not in self._roles and track.age_s >= _RENUMBER_S:
+                return 0.0
+            # Someone who was met at a later box is expected, and known from one glimpse only.
+            is_expected = self._is_first and identity.name in self.boxes_due
+            expected = _EXPECTED_LOG_ODDS * is_expected
+            return expected + return_log_odds(identity, track, self._light.lost_s)
 
         missing = self._missing()
         returns = best_pairs(missing, [t for t in tracks if not self._has_role(t)], log_odds)
         for identity, track in returns.items():
-            rival = max((log_odds(o, track) for o in missing if o is not identity), default=0)
-            is_close = rival > max(log_odds(identity, track) - _RIVAL_LOG_ODDS, 0)
-            if is_close or appearance_log_odds(identity.appearance, track.appearance) <= 0:
+            rivals = [log_odds(other, track) for other in missing if other is not identity]
+            is_close = log_odds(identity, track) < max([0, *rivals]) + _RIVAL_LOG_ODDS
+            is_doubtful = (
+                is_close or appearance_log_odds(identity.appearance, track.appearance) <= 0
+            )
+            # A box that is still to come will check the name.
+            if is_doubtful and identity.name not in self.boxes_due:
                 identity.doubted_s = now_s
         self._give(returns, were_the_same=True)
 

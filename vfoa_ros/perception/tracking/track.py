@@ -50,6 +50,8 @@ class Track:
         """The head detector's latest box, while that is recent."""
         self._head_s = self.face_s = -math.inf
         """When a face last showed."""
+        self.sure_face_from_s = math.inf
+        """Since when a sure face has shown without a break."""
         self.ambiguous_s = now_s
         """When it last could have passed from one person to another."""
         self._face_per_head = FACE_PER_HEAD
@@ -79,7 +81,9 @@ class Track:
             step = (detection.centre - last.centre) / elapsed_s
             velocity = velocity + blend(elapsed_s, _VELOCITY_S) * (step - velocity)
         height = last.height + blend(elapsed_s, _SIZE_S) * (height - last.height)
-        self.last = HeadState(now_s, detection.centre, height, detection.depth_m, velocity)
+        centre, width = detection.centre, detection.frame.camera.width
+        is_at_side = not height < centre[0] < width - height
+        self.last = HeadState(now_s, centre, height, detection.depth_m, velocity, is_at_side)
         if math.dist(detection.centre, self.stay.centre) > _STAY_RADIUS_FACES * height:
             self.stay = self.last
         if detection.head:
@@ -90,6 +94,8 @@ class Track:
             self.sure = self.last
         if detection.face:
             self.face_s = now_s
+        is_sure_face = detection.face and detection.face.is_sure
+        self.sure_face_from_s = min(self.sure_face_from_s, now_s) if is_sure_face else math.inf
         self._note_life(detection, elapsed_s)
         if clothing is not None:
             self._note_clothing(clothing, now_s)

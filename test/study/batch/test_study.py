@@ -7,7 +7,7 @@ from support.study import contents, write_recording
 
 from vfoa_ros.study.batch import study as batch
 from vfoa_ros.study.batch.workers import run_locally
-from vfoa_ros.study.inputs.discovery import recordings_in
+from vfoa_ros.study.inputs.discovery import discover
 from vfoa_ros.study.results.summary_file import read_summary
 
 
@@ -61,7 +61,7 @@ def test_a_session_without_readable_data_is_not_passed_over(study):
     (study / "ben/week2/frames.csv").rename(study / "ben/week2/frames.xlsx")
     (study / "ben/week2/scene.yaml").unlink()
     (study / "notes").mkdir()
-    found = recordings_in(study)
+    found = list(discover([study]).recordings)
     assert found == [study / "ana/week1", study / "ben/week1", study / "ben/week2"]
 
 
@@ -157,6 +157,10 @@ def test_a_result_that_is_analysed_by_itself_stays_a_part_of_its_study(vfoa, stu
     write_recording(study / "ana/week2")
     assert vfoa("analyze", study / "ana/week2", "--out", out / "new", *cone).returncode == 0
     assert read_summary(out / "new")["session"]["child"] == "c1"
+    assert vfoa("analyze", study / "ana/week2", "--out", out / "twice", *cone).returncode == 0
+    assert robot_seconds(out).keys() - set(before["recording"]) == {"new"}
     (out / "sessions.csv").write_text("session,child\nben_week2,Benjamin\n")
     assert vfoa("report", out, "--out", out).returncode == 0
-    assert "Benjamin" in (out / "sessions.html").read_text("utf-8")
+    page = (out / "sessions.html").read_text("utf-8")
+    assert "Benjamin" in page
+    assert "new and twice were made from the same recording" in page

@@ -45,7 +45,9 @@ class Study:
 def combine(outcomes: list[Outcome], out: Path, inputs: Iterable[Path] = ()) -> Study:
     """The study remembers its `inputs`, whose scenes and sessions.csv hold for later results."""
     earlier = (find_summary(out / SUMMARY) or {}).get("inputs", ())
-    roots = sorted({*earlier, *(str(absolute(path)) for path in inputs if path.is_dir())})
+    roots = sorted(
+        {str(absolute(path)) for path in (*map(Path, earlier), *inputs) if path.is_dir()}
+    )
     good = [each.recording for each in outcomes if each.is_good]
     sessions = {
         name: read_summary(out / name)["settings"]["scene"].get("session", {}) for name in good
@@ -81,13 +83,21 @@ def read_outcomes(out: Path) -> list[Outcome]:
 
 
 def refresh_study_around(result: Path) -> None:
-    """A study's combined tables must not keep the old figures of a result that has changed."""
+    """Puts a changed or added result into the combined tables of the study that it lies in."""
     study, name = absolute(result).parent, absolute(result).name
-    if name in (find_summary(study / SUMMARY) or {}).get("results", ()):
-        new = Outcome(name, "analysed", " ".join(read_summary(result)["warnings"]))
-        outcomes = [new if each.recording == name else each for each in read_outcomes(study)]
-        there = [each for each in outcomes if not each.is_good or result_in(study / each.recording)]
-        combine(there or [new], study)
+    members = (find_summary(study / SUMMARY) or {}).get("results")
+    if members is None:
+        return
+    outcomes = {each.recording: each for each in read_outcomes(study)}
+    inputs = {each: summary["input"] for each in members if (summary := result_in(study / each))}
+    own = read_summary(result)
+    was_set_aside = name in outcomes and outcomes[name].status in ("left_out", "gone")
+    if name in members or not (was_set_aside or own["input"] in inputs.values()):
+        outcomes = {
+            key: each for key, each in outcomes.items() if key in inputs or not each.is_good
+        }
+        outcomes[name] = Outcome(name, "analysed", " ".join(own["warnings"]))
+        combine(list(outcomes.values()), study)
 
 
 def _labelled(path: Path, labels: dict[str, str | None]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from vfoa_ros.study.results.summary_file import SUMMARY, find_summary, result_in
 
 _FEATURE_COLUMNS = (b"pose_tx", b"gaze_x")
 _HEADER_BYTES = 20_000
+_LOOSE_TABLE = "A table counts only as frames.csv in a folder of its own, or if it is named."
 
 
 @dataclass
@@ -37,11 +38,6 @@ def discover(inputs: Iterable[Path], out: Path | None = None) -> Found:
         found.add(inside if inside.recordings else Found({path: None}, inside.left_out))
     found.left_out = {k: why for k, why in found.left_out.items() if k not in found.recordings}
     return found
-
-
-def recordings_in(folder: Path) -> list[Path]:
-    """The folder itself if it is one recording, or holds none."""
-    return list(discover([folder]).recordings)
 
 
 def _walk(folder: Path, scene: Path | None, out: Path | None, visited: set[Path]) -> Found:
@@ -79,9 +75,6 @@ def _walk(folder: Path, scene: Path | None, out: Path | None, visited: set[Path]
         found.recordings |= as_recording  # A session whose data is missing has to show, and fail.
     found.add(inner)
     return found
-
-
-_LOOSE_TABLE = "A table counts only as frames.csv in a folder of its own, or if it is named."
 
 
 def _main_data(folder: Path) -> Path | None:

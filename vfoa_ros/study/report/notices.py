@@ -87,6 +87,12 @@ def _differences(sessions: Sequence[ReportedSession]) -> Iterator[str]:
         if len(by_value) > 1:
             uses = (f"{value} in {_named(some, sessions)}" for value, some in by_value.items())
             yield f"The {setting} differs: {'; '.join(uses)}."
+    by_input: dict[str, list[str]] = {}
+    for session in sessions:
+        by_input.setdefault(session.summary["input"], []).append(session.name)
+    for path, names in by_input.items():
+        if path and len(names) > 1:
+            yield f"{listed(names)} were made from the same recording."
     first = sessions[0]
     if others := [s for s in sessions if s.summary["weights"] != first.summary["weights"]]:
         yield f"The model weights of {_named(others, sessions)} differ from those of {first.name}."

@@ -141,9 +141,11 @@ def _keep_videos(
     shown = sha256(stage / "fixations.csv")
     for name in (OVERLAY, SCHEMATIC):
         if name in _videos_asked(analysis.options):
-            from vfoa_ros.study.results import overlay_video  # Tables need no video codec.
+            # Tables need no video codec.
+            from vfoa_ros.study.results.overlay_video import write_overlay, write_schematic
 
-            getattr(overlay_video, f"write_{Path(name).stem}")(analysis, stage / name, progress)
+            write = write_overlay if name == OVERLAY else write_schematic
+            write(analysis, stage / name, progress)
             videos[name] = shown
         elif earlier and name in earlier["files"] and (stage.parent / name).is_file():
             videos[name] = earlier.get("videos", {}).get(

@@ -64,7 +64,7 @@ class Graph:
         """The folder, if it is recorded on this machine."""
         return optional_path(self.options.record) if "recorder" in self.nodes else None
 
-    def taken(self, node: str) -> str:
+    def conflict_message(self, node: str) -> str:
         """The refusal to start beside another graph that has this node."""
         return (
             f"A graph is already running in the namespace /{self.options.namespace}, and the two "

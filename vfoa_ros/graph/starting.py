@@ -49,7 +49,9 @@ def _claim(graph: Graph, held: ExitStack) -> None:
     """Linux's abstract sockets reach as far as loopback does, and go with the last process."""
     domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
     namespace = graph.options.namespace
-    claims = {f"{domain}/{namespace}/{node}": graph.taken(node) for node in sorted(graph.roles)}
+    claims = {
+        f"{domain}/{namespace}/{node}": graph.conflict_message(node) for node in sorted(graph.roles)
+    }
     if graph.recording is not None:
         claims[f"record {graph.recording.resolve()}"] = (
             f"Another graph is recording to {graph.recording}. Record to a new folder."

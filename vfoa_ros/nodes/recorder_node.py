@@ -21,7 +21,7 @@ from vfoa_ros.graph.options import optional_path
 from vfoa_ros.nodes.recording.folder import RecordingFolder
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, StageNode
-from vfoa_ros.nodes.runtime.convert import snapshot_message, time_message, time_ns
+from vfoa_ros.nodes.runtime.convert import header_of, snapshot_message, time_message, time_ns
 from vfoa_ros.nodes.runtime.feed import Feed
 from vfoa_ros.sources.our_messages import read_snapshot
 from vfoa_ros.sources.stamps import stamp_ns
@@ -115,7 +115,7 @@ class RecorderNode(StageNode):
                     self._release()
         elif self._folder.write(topic, message_type, data) and message_type is msg.Snapshot:
             self._written_rooms += 1
-            self.frame_done(deserialize_message(data, Header))
+            self.frame_done(header_of(data))
 
     def _on_start(self, header: Any) -> None:
         self._start_ns = time_ns(header.stamp)

@@ -9,7 +9,7 @@ from vfoa_ros.nodes.camera.frame_gate import FrameGate
 from vfoa_ros.nodes.camera.input import CameraInput, PairedImages
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import CAMERA_PARAMETERS, MODEL_PARAMETERS, TICK_S, StageNode
-from vfoa_ros.nodes.runtime.convert import tracks_message
+from vfoa_ros.nodes.runtime.convert import header_of, time_ns, tracks_message
 from vfoa_ros.nodes.runtime.time_zero import TimeZero
 from vfoa_ros.nodes.runtime.worker import Worker
 from vfoa_ros.perception.frame_stage import FrameStage
@@ -29,7 +29,7 @@ class SkeletonNode(StageNode):
         self._gate: FrameGate[PairedImages] = FrameGate()
         self._output = self.create_publisher(msg.Tracks, topics.SKELETONS, qos.FRAMES)
         self.serve(srv.SwapRoles, "vfoa/swap_roles", self._swap)
-        self.subscribe(msg.Snapshot, topics.GAZES, lambda m: self._gate.answered(stamp_ns(m)))
+        self.subscribe(msg.Snapshot, topics.GAZES, self._on_gazes, raw=True)
         self._names = topics.camera_topics(self.options)
         hfov_deg = self.options.hfov_deg or self.scene.camera.hfov_deg
         self._time_zero = TimeZero(self) if topics.reads_a_driver(self.options) else None
@@ -55,6 +55,9 @@ class SkeletonNode(StageNode):
         if self._time_zero is not None:
             self._time_zero.note_frame(at_ns)
         self._gate.put(capture)
+
+    def _on_gazes(self, data: bytes) -> None:
+        self._gate.answered(time_ns(header_of(data).stamp))
 
     def _work(self) -> None:
         while not self._worker.stopping.is_set():

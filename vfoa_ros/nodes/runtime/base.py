@@ -15,6 +15,7 @@ from vfoa_ros.core.pairing import clock_shift_ns
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
 from vfoa_ros.graph.state import FINISHED, SCENE, StateFolder
 from vfoa_ros.nodes.runtime import qos
+from vfoa_ros.nodes.runtime.convert import time_ns
 from vfoa_ros.nodes.runtime.health import Health
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
 
@@ -176,8 +177,7 @@ class StageNode(Node):
         return max(self._newest_ns, now_ns + self._clock_shift_ns + self.stage_offset_ns)
 
     def frame_done(self, header: Any) -> None:
-        captured_ns = header.stamp.sec * 10**9 + header.stamp.nanosec
-        self.health.frame_done((self.get_clock().now().nanoseconds - captured_ns) / 1e6)
+        self.health.frame_done((self.get_clock().now().nanoseconds - time_ns(header.stamp)) / 1e6)
 
     def _declare(self, key: str) -> Any:
         described = ParameterDescriptor(

@@ -9,6 +9,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Vector3
 from numpy.typing import NDArray
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
@@ -28,6 +29,11 @@ def time_message(stamp_ns: int) -> Any:
 
 def time_ns(stamp: Any) -> int:
     return int(stamp.sec) * 10**9 + int(stamp.nanosec)
+
+
+def header_of(data: bytes) -> Any:
+    """Of a serialised message that starts with one, without decoding the rest."""
+    return deserialize_message(data, Header)
 
 
 def point_message(point: Vector | None) -> Any:

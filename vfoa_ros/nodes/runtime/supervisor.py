@@ -82,7 +82,7 @@ def _runs_on_another_machine(graph: Graph) -> bool:
             running = node.get_node_names_and_namespaces()
         for role in sorted(graph.roles):
             if (f"vfoa_{role}", f"/{graph.options.namespace}") in running:
-                _say(f"Error: {graph.taken(role)}", True)
+                _say(f"Error: {graph.conflict_message(role)}", True)
                 sys.exit(BAD_INPUT)
 
     # Apart, since a process that has started DDS cannot fork.

@@ -22,6 +22,7 @@ from support.ros import ROOT, eventually, is_gone, more, named, result_of, secon
 from vfoa_ros import msg, srv
 from vfoa_ros.action import WaitForFixation
 from vfoa_ros.bags.reader import Bag
+from vfoa_ros.graph.installation import executable_path
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.convert import time_message, time_ns
 from vfoa_ros.sources.rosbag.features import read_feature_bag
@@ -252,6 +253,14 @@ def test_a_hold_up_shifts_no_frame_and_a_deleted_recording_is_told(lab, tmp_path
     assert "not complete" in (folder / "summary.json").read_text()
     frames = np.array([stamp_ns(m) - time_ns(start[0].stamp) for m in live]) * 30 / 1e9
     assert frames == pytest.approx(frames.round(), abs=1e-3)
+
+
+def test_a_node_that_frames_do_not_reach_is_restarted(lab):
+    # The remapping cuts the link, as a failure of DDS would.
+    cut = ["--ros-args", "-r", "vfoa_maps:vfoa/room:=nowhere"]
+    nodes = ["source:=sim", "single_process:=true"]
+    graph = lab.start(sys.executable, executable_path("graph"), *nodes, *cut)
+    wait_for(lambda: "none arrives here" in graph.log and "starts again" in graph.log)
 
 
 def test_a_recorder_that_dies_at_every_start_fails_the_run(lab, tmp_path):

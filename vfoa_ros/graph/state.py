@@ -12,9 +12,13 @@ SCENE = "scene.json"
 PARAMETERS = "parameters.yaml"
 FINISHED = "finished"
 """The graph's exit status, once a file has been played to its end or to an error."""
-ROOM_COUNT = "room_count"
 RECORDING_FOLDER = "recording_folder"
 RECORDING_FAULT = "recording_fault"
+
+
+def frame_count_file(topic: str) -> str:
+    """How many frames have been published on one of our topics."""
+    return f"{topic.rpartition('/')[2]}.count"
 
 
 def memory_folder() -> str | None:

@@ -28,6 +28,7 @@ Groups = list[tuple[tuple[str, ...], str]]
 
 class AttentionNode(StageNode):
     uses = ("scene",)
+    reads = topics.FOCUS
     linger_s = 0.3  # For the answers to goals that were still waiting.
 
     def start(self) -> None:

@@ -50,7 +50,7 @@ class CaptureNode(StageNode):
         self._time_zero = TimeZero(self)
         if isinstance(first, Snapshot):
             self._features = self.create_publisher(msg.Snapshot, topics.GAZES, qos.FRAMES)
-            self._camera = None
+            self._camera, self.writes = None, (topics.GAZES,)
         else:
             from vfoa_ros.nodes.camera.output import CameraOutput
 

@@ -12,6 +12,8 @@ from vfoa_ros.perception.gaze.stage import GazeStage
 
 class GazeNode(StageNode):
     uses = MODEL_PARAMETERS
+    reads = topics.HEAD_POSES
+    writes = (topics.GAZES,)
 
     def start(self) -> None:
         self._stage = GazeStage(self.options.perception, live=True)

@@ -12,6 +12,8 @@ from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 
 class HeadPoseNode(StageNode):
     uses = MODEL_PARAMETERS
+    reads = topics.SKELETONS
+    writes = (topics.HEAD_POSES,)
 
     def start(self) -> None:
         self._stage = HeadPoseStage(self.options.perception)

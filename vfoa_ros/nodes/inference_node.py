@@ -25,6 +25,8 @@ _STATE = "inference.json"
 
 class InferenceNode(StageNode):
     uses = ("scene", "estimator", "fitted")
+    reads = topics.ROOM
+    writes = (topics.FOCUS,)
     linger_s = 0.3  # For the answers to goals that were still waiting.
 
     def start(self) -> None:

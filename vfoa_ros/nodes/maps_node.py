@@ -10,7 +10,6 @@ from vfoa_ros import msg
 from vfoa_ros.core.pairing import OptionalPairer
 from vfoa_ros.core.records import Snapshot
 from vfoa_ros.graph import topics
-from vfoa_ros.graph.state import ROOM_COUNT
 from vfoa_ros.inference.map_net.weights import SIDE
 from vfoa_ros.inference.maps import maps_of_seen, render_maps
 from vfoa_ros.nodes.control.live_targets import LiveTargets
@@ -26,13 +25,14 @@ from vfoa_ros.sources.stamps import stamp_ns
 
 class MapsNode(StageNode):
     uses = ("scene",)
+    reads = topics.GAZES
+    writes = (topics.ROOM, topics.ROOM_HISTORY)
 
     def start(self) -> None:
         self._targets = LiveTargets(self)
         self._marks = MarkRelay(self)
         self._personal = PersonTopics(self)
         self._pairer: OptionalPairer[Any, Any] = OptionalPairer(self._on_frame, 0, make_pairer)
-        self._rooms = int(self.state.read(ROOM_COUNT) or 0)
         self._maps = self.create_publisher(msg.Maps, topics.MAPS, qos.FRAMES)
         self._output = self.create_publisher(msg.Snapshot, topics.ROOM, qos.FRAMES)
         self._history = self.create_publisher(msg.Snapshot, topics.ROOM_HISTORY, qos.HISTORY)
@@ -46,10 +46,6 @@ class MapsNode(StageNode):
 
     def each_second(self) -> None:
         self._personal.drop_unused()
-        self.remember(ROOM_COUNT, str(self._rooms))
-
-    def stop(self) -> None:
-        self.remember(ROOM_COUNT, str(self._rooms))
 
     def _on_frame(self, gazes: Any, speakers: Any | None) -> None:
         snapshot = read_snapshot(gazes, self.stage_time(gazes))
@@ -62,7 +58,6 @@ class MapsNode(StageNode):
         if self._maps.get_subscription_count():
             self._maps.publish(maps_message(gazes.header, maps_of_seen(snapshot, SIDE), SIDE))
         self._history.publish(room)
-        self._rooms += 1
         self._marks.room = snapshot
         self.frame_done(gazes.header)
         for alert in snapshot.alerts:

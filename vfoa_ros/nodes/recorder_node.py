@@ -36,6 +36,7 @@ _LONGEST_LEAD_NS = 120_000_000_000
 
 class RecorderNode(StageNode):
     uses = ("scene", "record", "record_images", "record_video", *CAMERA_PARAMETERS)
+    reads = topics.ROOM_HISTORY
     linger_s = 0.3  # For messages that are still on their way.
 
     def start(self) -> None:

@@ -20,6 +20,7 @@ _STATE = "skeleton.json"
 
 class SkeletonNode(StageNode):
     uses = ("scene", *CAMERA_PARAMETERS, *MODEL_PARAMETERS)
+    writes = (topics.SKELETONS,)
 
     def start(self) -> None:
         self._stage = FrameStage(self.scene, self.options.perception)

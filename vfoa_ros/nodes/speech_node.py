@@ -22,6 +22,7 @@ from vfoa_ros.sources.our_messages import read_snapshot
 
 class SpeechNode(StageNode):
     uses = ("scene",)
+    reads = topics.GAZES
 
     def start(self) -> None:
         self._stage = SpeechStage(self.scene)

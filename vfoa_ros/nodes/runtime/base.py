@@ -13,10 +13,11 @@ from std_msgs.msg import Header
 
 from vfoa_ros.core.pairing import clock_shift_ns
 from vfoa_ros.graph.options import DESCRIPTIONS, GraphOptions, optional_path, parse_options
-from vfoa_ros.graph.state import FINISHED, SCENE, StateFolder
+from vfoa_ros.graph.state import FINISHED, SCENE, StateFolder, frame_count_file
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.convert import time_ns
 from vfoa_ros.nodes.runtime.health import Health
+from vfoa_ros.nodes.runtime.link_check import LinkCheck
 from vfoa_ros.sources.stamps import RisingStamps, stamp_ns
 
 try:
@@ -39,6 +40,10 @@ _REPEAT_WARNING_S = 10.0
 class StageNode(Node):
     uses: ClassVar[tuple[str, ...]] = ()
     """The options that this node declares as parameters."""
+    reads: ClassVar[str] = ""
+    """The topic of ours that brings every frame. The node restarts if it misses them all."""
+    writes: tuple[str, ...] = ()
+    """The topics on which `frame_done` has passed a frame on."""
     linger_s: ClassVar[float] = 0.0
 
     def __init__(self, name: str, state: StateFolder, options: GraphOptions | None = None) -> None:
@@ -54,7 +59,8 @@ class StageNode(Node):
         self._newest_ns: int | None = None
         self._clock_shift_ns = 0
         self._warned_s: dict[str, float] = {}
-        self._ticks = 0
+        self._ticks = self._unsaved_frames = 0
+        self._link = LinkCheck(state, self.reads)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.FRAMES)
         # Steady, so that it goes on while a bag's clock is paused.
         self.create_timer(TICK_S, self._on_tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -97,6 +103,8 @@ class StageNode(Node):
         """A subscription that reports a malformed message and goes on."""
 
         def guarded(message: Any) -> None:
+            if topic == self.reads:
+                self._link.note_message()
             try:
                 callback(message)
             except ValueError as error:
@@ -177,7 +185,13 @@ class StageNode(Node):
         return max(self._newest_ns, now_ns + self._clock_shift_ns + self.stage_offset_ns)
 
     def frame_done(self, header: Any) -> None:
+        self._unsaved_frames += 1
         self.health.frame_done((self.get_clock().now().nanoseconds - time_ns(header.stamp)) / 1e6)
+
+    def save_frame_counts(self) -> None:
+        frames, self._unsaved_frames = self._unsaved_frames, 0
+        for name in map(frame_count_file, self.writes if frames else ()):
+            self.remember(name, str(int(self.state.read(name) or 0) + frames))
 
     def _declare(self, key: str) -> Any:
         described = ParameterDescriptor(
@@ -190,5 +204,7 @@ class StageNode(Node):
         self._ticks += 1
         if self._ticks % _TICKS_PER_REPORT == 0:
             self.each_second()
+            self.save_frame_counts()
+            self._link.check()
             header = Header(stamp=self.get_clock().now().to_msg())
             self._diagnostics.publish(DiagnosticArray(header=header, status=[self.health.report()]))

@@ -67,6 +67,7 @@ def _spin(
             stack.callback(node.destroy_node)
             protect_segments(state)
             node.start()
+            stack.callback(node.save_frame_counts)
             stack.callback(node.stop)
             executor.add_node(node)
             nodes.append(node)

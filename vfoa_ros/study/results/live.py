@@ -8,7 +8,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.graph import topics
 from vfoa_ros.graph.description import Graph
 from vfoa_ros.graph.options import optional_path
-from vfoa_ros.graph.state import RECORDING_FAULT, RECORDING_FOLDER, ROOM_COUNT, StateFolder
+from vfoa_ros.graph.state import RECORDING_FAULT, RECORDING_FOLDER, StateFolder, frame_count_file
 
 # Frames that may still be on their way when the graph stops.
 _IN_FLIGHT = 5
@@ -20,7 +20,7 @@ def finish_recording(graph: Graph, state: StateFolder, say: Callable[[str, bool]
         say("Nothing was kept here, since this run did not record.", False)
         return True
     folder = Path(state.read(RECORDING_FOLDER) or graph.recording)
-    published = int(state.read(ROOM_COUNT) or 0)
+    published = int(state.read(frame_count_file(topics.ROOM_HISTORY)) or 0)
     messages = _count_messages(folder / "bag")
     fault = state.read(RECORDING_FAULT)
     if not messages:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class EvidenceFilter:
             self._window.append(bearings.rows(taken))
             self._samples += len(taken)
             if len(taken) == due:
-                self._refit()
+                self._refit(view.person)
                 self._shown = self.calibration.for_names(view.names)
                 stretches.append((int(taken[-1]), self._shown))
         return _evidence(view, bearings, stretches)
@@ -83,10 +84,12 @@ class EvidenceFilter:
         self.calibration = self._shown = Calibration.restored(state["calibration"])
         self._next_refit = self._samples + min(state["samples"], _WINDOW_SAMPLES // 3)
 
-    def _refit(self) -> None:
+    def _refit(self, person: str) -> None:
         window = Bearings.joined(self._window).rows(slice(-_WINDOW_SAMPLES, None)).without_absent()
         self.calibration, self._window = calibrate(window, len(window) - 1), [window]
-        self._next_refit += min(self._samples // 4 + 1, _LIVE_REFIT_SAMPLES)
+        # Each name has its own period, so that people are rarely refitted in the same frame.
+        period = _LIVE_REFIT_SAMPLES - crc32(person.encode()) % 8
+        self._next_refit += min(self._samples // 4 + 1, period)
 
 
 class EvidenceSmoother:

@@ -26,7 +26,7 @@ _WORSE_THAN_HEAD = (1.4, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class _Look:
+class _EyesSeen:
     """The latest look at one person's eyes."""
 
     stamp_ns: int
@@ -49,7 +49,7 @@ class GazeStage:
             BackgroundReader(self._face_backend) if live and self._face_backend else None
         )
         self._mesh, self._iris = MeshNetwork(), IrisNetwork()
-        self._latest: dict[str, _Look] = {}
+        self._latest: dict[str, _EyesSeen] = {}
 
     def process(self, tracks: Tracks) -> Snapshot:
         stamp_ns, earlier = tracks.stamp_ns, self._latest
@@ -68,7 +68,7 @@ class GazeStage:
             if view := views.get(name):
                 eyes = earlier[name].eyes if name in earlier else self._new_eyes()
                 person = self._with_eyes(person, eyes, view, face_readings.get(name))
-                self._latest[name] = _Look(stamp_ns, person, eyes)
+                self._latest[name] = _EyesSeen(stamp_ns, person, eyes)
             people.append(person)
         return Snapshot(stamp_ns, tuple(people), tracks.targets, tracks.up, tracks.alerts)
 

@@ -124,7 +124,8 @@ def estimates_of(frames: pd.DataFrame, fixations: bool) -> pd.DataFrame:
         table = table.assign(probability=np.nan, p_elsewhere=np.nan)
     table["estimate"] = frames["fixation" if fixations else "target"].replace("", UNSEEN)
     table["answered"] = table["answered"] == 1
-    table["excluded"] = frames.get("target", table["estimate"]) == EXCLUDED
+    # In a scene of 0.1.0, a target may have that name.
+    table["excluded"] = table["answered"] & (frames.get("target", table["estimate"]) == EXCLUDED)
     return table[table["person"] != ""]
 
 

@@ -13,9 +13,9 @@ from vfoa_ros.study.evaluation.pairs import Pairing, pair_result
 from vfoa_ros.study.evaluation.shares import MIN_LABELLED, share_pairs
 from vfoa_ros.study.evaluation.validity import target_validity
 from vfoa_ros.study.report.finding import left_out as without_result
-from vfoa_ros.study.report.finding import result_folders, short_names
+from vfoa_ros.study.report.finding import named_summaries, result_folders, short_names
 from vfoa_ros.study.report.sessions import session_series
-from vfoa_ros.study.results.summary_file import plain, read_summary
+from vfoa_ros.study.results.summary_file import plain
 
 
 def is_study(folder: Path) -> bool:
@@ -38,7 +38,7 @@ def evaluate_study(
     left_out = dict.fromkeys(without_result([folder], folders), "It has no result.")
     pairings: dict[str, Pairing] = {}
     sessions, shares = [], []
-    for series in session_series({n: read_summary(f) for n, f in results.items()}, None, None):
+    for series in session_series(named_summaries([folder], folders), None, None):
         for session in series.sessions:
             name = session.name
             try:

@@ -195,10 +195,11 @@ def test_nodes_stop_when_their_launcher_is_killed(lab):
     live = lab.listen(msg.AttentionArray, "/vfoa/attention")
     graph = lab.run("--source", "sim", "--single-process")
     more(live)
-    nodes = graph.children()
+    nodes, segments = graph.children(), graph.segments()
     graph.process.kill()
     graph.wait()
     wait_for(lambda: all(map(is_gone, nodes)))
+    assert not any(segment.exists() for segment in segments)
     assert "Nothing is recorded" in graph.log
 
 

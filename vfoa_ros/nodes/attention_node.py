@@ -81,6 +81,10 @@ class AttentionNode(StageNode):
         self._withdraw()
         self._alive.publish(Bool(data=False))
 
+    def stop(self) -> None:
+        self._waits.close()
+        self._trials.close()
+
     def _on_focus(self, message: Any) -> None:
         stamp = self.stage_time(message)
         if abs(self.stage_offset_ns - self._offset_ns) > _CLOCK_STEP_NS:

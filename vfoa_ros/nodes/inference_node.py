@@ -60,6 +60,9 @@ class InferenceNode(StageNode):
         self._calibrations.abort_all()
         self._off_task.withdraw()
 
+    def stop(self) -> None:
+        self._calibrations.close()
+
     def _subscribe_with_maps(self, network: MapNet) -> None:
         def on_pair(room: Any, maps: Any) -> None:
             network.drawn_maps = read_maps(maps)

@@ -87,6 +87,10 @@ class Goals:
         for goal in list(self.pending):
             self.end(goal, goal.handle.abort, "Results have stopped.")
 
+    def close(self) -> None:
+        """Destroying the node does not, and DDS would then keep its shared memory."""
+        self._server.destroy()
+
     def end(self, goal: PendingGoal, settle: Any, message: str, **fields: Any) -> None:
         self.pending.remove(goal)
         settle()

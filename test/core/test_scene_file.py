@@ -145,7 +145,7 @@ def test_boxes_sessions_and_joined_names_survive_saving(load, tmp_path):
         ("targets: {a: {box: [1, 1, 5, 5], later: [{at: 3}]}}", "Choose from: at_s, box"),
         ("targets: {a: {box: [1, 1, 5, 5], frame: toy}}", "either 'frame' or 'box'"),
         ("{people: {child: }, targets: {a: {hands_of: chlid}}}", "Did you mean 'child'"),
-        ("targets: {Excluded: {position: [0, 0, 1]}}", "reserved"),
+        ("targets: {Unseen: {position: [0, 0, 1]}}", "reserved"),
         ("camera: {rotation_deg: 45}", "0, 90, 180 or 270"),
         ("session: {date: 03/04/2025}", "year-month-day"),
         ("people: {a: {at_s: 1:75}}", "h:mm:ss"),

@@ -32,16 +32,15 @@ def parse_date(text: str, day_first: bool) -> datetime.date | None:
     """None unless it is a whole date. `day_first` settles one such as 03/04/2025."""
     from dateutil.parser import parse
 
+    def read(default: datetime.datetime) -> datetime.date:
+        moment: datetime.datetime = parse(text, dayfirst=day_first, default=default, ignoretz=True)
+        return moment.date()
+
     if _YEAR_FIRST.match(text) or _DOTTED.fullmatch(text):
         day_first = not _YEAR_FIRST.match(text)
     with suppress(ValueError, OverflowError):
         # Two different defaults show whether the text leaves out the day, the month or the year.
-        one, other = (
-            parse(
-                text, dayfirst=day_first, default=datetime.datetime(2000 + n, n, n), ignoretz=True
-            ).date()
-            for n in (1, 3)
-        )
+        one, other = read(datetime.datetime(2001, 1, 1)), read(datetime.datetime(2003, 3, 3))
         # The parser falls back on the other order, which would hide a column that mixes the two.
         first = re.match(r"(\d\d?)[/-]\d", text)
         if one == other and (not first or int(first[1]) == (one.day if day_first else one.month)):

@@ -23,7 +23,8 @@ def assign_sessions(
 
     Later folders' sessions.csv prevail. A row names the result, or the end of the recording's path.
     """
-    sessions, unused = {}, {}
+    sessions: dict[Path, SessionSpec] = {}
+    unused = {}
     results = {folded(name): recording for recording, name in names.items()}
     tails = {recording: _tails(recording) for recording in names}
     for path in filter(None, (file_in(each, "sessions") for each in folders if each.is_dir())):

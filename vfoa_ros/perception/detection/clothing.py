@@ -43,7 +43,7 @@ def outfit(collar: Image, chest: Image, light: Array | float = 1.0) -> Array:
     red, yellow = _soft_bins(chroma, _CHROMA_BINS, _CHROMA_SPREAD)
     hues = (red[:, :, None] * yellow[:, None, :]).reshape(len(bgr), -1)
     bands = slice(len(collar)), slice(len(collar), None)
-    return np.concatenate([(brightness[b].T @ hues[b]).ravel() / len(bgr[b]) for b in bands]) / 2
+    return np.ravel([brightness[band].T @ hues[band] / (2 * len(bgr[band])) for band in bands])
 
 
 def _soft_bins(values: Array, bins: Array, spread: float) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vfoa_ros.core.geometry import Array
+from vfoa_ros.core.geometry import Array, unit
 from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.catalogue import BLAZEFACE, required_models
@@ -138,7 +138,8 @@ class FaceFinder:
         best = looks[0 if is_slight else chosen]
         if best is None or (face and best.roll == face.roll):
             return face
-        return self.look_at(image, [best.place])[0] or face
+        (again,) = self.look_at(image, [best.place])
+        return again if again and (not again.roll or _is_better_turned(again, face)) else face
 
     def confirm(self, image: Image, proposals: Sequence[FaceBox]) -> list[FaceBox]:
         """The proposals that are surely faces. Looking again forgets where the sweep's grid lay."""
@@ -174,6 +175,13 @@ class FaceFinder:
         side = self.network.window_px
         rows = [row for row in merged(candidates) if row[SCORE] >= self.network.keep_score]
         return min(rows, key=lambda row: np.abs(row[CENTRE] - side / 2).sum(), default=None)
+
+
+def _is_better_turned(turned: FaceBox, face: FaceBox | None) -> bool:
+    """BlazeFace also finds a face that leans in its window, but its landmarks then show that."""
+    down = unit(turned.landmarks[3:].mean(axis=0) - turned.eyes) @ turning(turned.roll)[:, 1]
+    is_level = down > math.cos(_ROLL_STEP)
+    return bool(is_level and turned.is_sure and (face is None or turned.score > face.score))
 
 
 def misfit(place: Place, centre: Array, height: float) -> float:

@@ -20,6 +20,7 @@ from vfoa_ros.nodes.runtime.base import StageNode
 from vfoa_ros.nodes.runtime.context import starting_ros
 
 BAD_INPUT = 2
+_TRIM_PERIOD_S = 10.0
 
 
 def main(executable: str) -> int:
@@ -73,9 +74,12 @@ def _spin(
             nodes.append(node)
     # Scanning the libraries' objects for garbage would stall a frame now and then.
     gc.freeze()
-    # Loading a model takes more memory than running it, and glibc would keep the rest.
-    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+    # Loading a model, or a backlog of images, leaves free memory that glibc would keep for ever.
+    trim, trim_s = getattr(ctypes.CDLL(None), "malloc_trim", int), 0.0
     while goes_on() and not any(node.finished for node in nodes):
+        if time.monotonic() >= trim_s:
+            trim(0)
+            trim_s = time.monotonic() + _TRIM_PERIOD_S
         executor.spin_once()
     for node in nodes:
         node.on_shutdown()

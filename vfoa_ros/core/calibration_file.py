@@ -48,7 +48,7 @@ def _from_xml(text: str) -> dict[str, Any]:
 
 def _camera(fields: dict[str, Any]) -> Camera:
     def numbers(*names: str) -> Array:
-        value = next((fields[name] for name in names if name in fields), [])
+        value: Any = next((fields[name] for name in names if name in fields), [])
         value = value.get("data", []) if isinstance(value, dict) else value
         return np.array(value.split() if isinstance(value, str) else value, np.float64).ravel()
 

@@ -50,6 +50,7 @@ def open_onnx(model: Path | bytes, provider: str = "cpu", threads: int = 1) -> "
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
+    options.enable_cpu_mem_arena = False  # It would keep the memory of the largest input for ever.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     if isinstance(model, Path):
         require_file(model)

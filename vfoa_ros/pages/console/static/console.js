@@ -1,4 +1,4 @@
-// Asks for the state ten times a second, and shows it.
+// Asks for the state five times a second, and shows it.
 
 import { showControls } from "./controls.js";
 import {
@@ -15,7 +15,7 @@ import {
 import { $, clock, colourOf, element, legend, percent, say } from "./shared/page.js";
 import { ask, Unreachable } from "./shared/requests.js";
 
-const PERIOD_MS = 100;
+const PERIOD_MS = 200; // The browser shares its cores with the nodes.
 const RETRY_MS = 500;
 const PATIENCE_MS = 3000;
 const OFFLINE = {

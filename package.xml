@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>vfoa_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Whom or what each person in the room looks at, live for a robot and afterwards for a therapist.</description>
   <maintainer email="maintainers@vfoa-ros.invalid">The vfoa_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -42,6 +42,8 @@ class Clip:
     scored: Sequence[str] | None = None
     """The targets whose shares count; None for all."""
     other_raters: Sequence[np.ndarray] = ()
+    coder: np.ndarray | None = None
+    """Who answers, if not whoever gave the labels."""
 
     def attention(self, causal: bool) -> PersonAttention:
         estimate = create_estimator().run(self.timeline, causal)[self.person]
@@ -53,7 +55,7 @@ class Clip:
 
     @cached_property
     def chosen(self) -> list[Answer]:
-        return self.asked(self.labels, max(COUNTS))
+        return self.asked(self.labels if self.coder is None else self.coder, max(COUNTS))
 
     def asked(self, coder: np.ndarray, count: int, wrong_at: int | None = None) -> list[Answer]:
         """As `vfoa review` asks: each question follows from the answers before it."""
@@ -68,8 +70,8 @@ class Clip:
         return answers
 
     def spaced(self, count: int) -> list[Answer]:
-        rows = evenly(np.flatnonzero(self.labels != ""), count)
-        return [self.answer(self.labels, row) for row in rows]
+        coder = self.labels if self.coder is None else self.coder
+        return [self.answer(coder, row) for row in evenly(np.flatnonzero(coder != ""), count)]
 
     def answer(self, coder: np.ndarray, row: int) -> Answer:
         target = coder[row] if coder[row] in self.unaided.estimate.names else UNSURE
@@ -145,13 +147,9 @@ def conditions(clips: Sequence[Clip], design: Sequence[Clip], interview: Clip) -
         estimate = with_lessons(clip.unaided.estimate, lessons)
         return modelled(PersonAttention.of(clip.timeline, clip.person, estimate), [])
 
-    def other_rater(clip: Clip) -> Outcome:
-        return modelled(clip.unaided, clip.asked(clip.other_raters[0], 12))
-
     def one_wrong(clip: Clip) -> Outcome:
         return modelled(clip.unaided, clip.asked(clip.labels, 12, len(clip.labels) % 12))
 
-    rated = [clip for clip in (*clips, *design) if clip.other_raters]
     cases: dict[str, tuple[Sequence[Clip], Callable[[Clip], Outcome]]] = {
         "12 chosen, on the children of the design": (
             design,
@@ -164,11 +162,6 @@ def conditions(clips: Sequence[Clip], design: Sequence[Clip], interview: Clip) -
             lambda c: modelled(c.attention(causal=True), c.spaced(12), causal=True),
         ),
         "none, but 12 in each session of ten other children": (clips, taught),
-        f"12 chosen, in the {len(rated)} clips with three raters": (
-            rated,
-            lambda c: modelled(c.unaided, c.asked(c.labels, 12)),
-        ),
-        "the same, answered by another rater": (rated, other_rater),
         "none, on `interview`": ([interview], lambda c: modelled(c.unaided, [])),
     }
     return [["answers", *FIGURES]] + [[name, *figures(*case)] for name, case in cases.items()]
@@ -203,4 +196,7 @@ if __name__ == "__main__":
     applicant = Clip(talk.timeline, "applicant", talk.truth("applicant"))
     write_table("answers.md", "curve", curve(held_out))
     write_table("answers.md", "conditions", conditions(held_out, designed_on, applicant))
+    rated = [clip for clip in (*designed_on, *held_out) if clip.other_raters]
+    by_another = [replace(clip, coder=clip.other_raters[0]) for clip in rated]
+    write_table("answers.md", "another", curve(by_another))
     write_table("answers.md", "simulated", curve([simulated_clip(s) for s in range(100, 106)]))

@@ -1,3 +1,3 @@
 """The package's version. colcon installs no Python metadata to read it from."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

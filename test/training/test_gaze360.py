@@ -86,8 +86,9 @@ def test_the_two_files_equal_the_whole_network(model, tmp_path, zipped):
 
 
 def test_yaw_is_toward_the_images_left_and_pitch_up(model, tmp_path, data, weights, vfoa):
+    # It states a small error, or its reading would give way to the head.
     model.last_layer.weight.zero_()
-    model.last_layer.bias.copy_(torch.tensor([math.atanh(30 / 180), math.atanh(20 / 90), -2.0]))
+    model.last_layer.bias.copy_(torch.tensor([math.atanh(30 / 180), math.atanh(20 / 90), -3.0]))
     checkpoint = save(model, tmp_path / "model.pth.tar")
     assert (
         vfoa("models", "export", "gaze360", checkpoint, "--out", tmp_path / "out").returncode == 0
@@ -97,7 +98,7 @@ def test_yaw_is_toward_the_images_left_and_pitch_up(model, tmp_path, data, weigh
     (row,) = faces_rows(vfoa("faces", head_photo(data, 2, 0), *options))
 
     assert angle_deg(vector(row, "gaze_"), (-0.47, -0.342, -0.814)) < 0.5
-    assert float(row["gaze_error_deg"]) == pytest.approx(180 / (1 + math.e**2), abs=0.1)
+    assert float(row["gaze_error_deg"]) == pytest.approx(180 / (1 + math.e**3), abs=0.1)
 
 
 def test_only_a_persons_own_recent_frames_count(model, tmp_path, data, weights):

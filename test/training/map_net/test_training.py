@@ -94,7 +94,7 @@ def test_the_command_trains_on_simulated_rooms_and_on_recordings(vfoa, tmp_path)
     (tmp_path / "scene.yaml").write_text("targets: {toy: {position: [0, 0, 0]}}")
     rows = "".join(f"{time_s},ann,0,0,2,0,0,-1\n" for time_s in range(4))
     (tmp_path / "frames.csv").write_text("time_s,person,x,y,z,gaze_x,gaze_y,gaze_z\n" + rows)
-    assert "no labels" in vfoa("train", tmp_path, "--out", out, *quick).stderr
+    assert "a labels.csv" in vfoa("train", tmp_path, "--out", out, *quick).stderr
     (tmp_path / "labels.csv").write_text("person,start_s,end_s,target\nann,0,3,toy\nann,3,4,tyo")
     result = vfoa("train", tmp_path, "--out", out, *quick)
     assert "3 labelled frames" in result.stdout
@@ -115,7 +115,7 @@ def test_the_command_replaces_no_other_file(vfoa, tmp_path):
 def test_the_command_names_the_missing_extra(vfoa, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, training.__name__)
-    monkeypatch.delattr(vfoa_ros.training, "map_net_training")
+    monkeypatch.delattr(vfoa_ros.training.map_net, "training")
     result = vfoa("train", "--out", tmp_path / "net.onnx")
     assert result.returncode == 2
     assert "`train` extra" in result.stderr

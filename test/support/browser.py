@@ -1,5 +1,6 @@
 """Headless Chromium for tests of our pages."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -38,17 +39,15 @@ def open_page(browser, url, width=1280, height=900):
     home = "file:" if url.startswith("file:") else "/".join(url.split("/")[:3]) + "/"
     faults = []
 
-    def keep_at_home(route):
-        if route.request.url.startswith(home):
-            route.continue_()
-        else:
-            faults.append(f"asked for {route.request.url}")
-            route.abort()
+    def refuse(route):
+        faults.append(f"asked for {route.request.url}")
+        route.abort()
 
     with browser.new_context(viewport={"width": width, "height": height}) as context:
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.route("**/*", keep_at_home)
+        # A routed request waits until the test next calls Playwright, so ours must not match.
+        page.route(re.compile(f"^(?!{re.escape(home)})"), refuse)
         page.goto(url)
         yield page
     assert not faults, faults

@@ -34,7 +34,8 @@ _SAVE_TIMEOUT_S = 60.0
 _SETTLED_S = 10.0
 _FIRST_DELAY_S, _LONGEST_DELAY_S = 0.2, 3.0
 _TRIES_TO_START = 3
-_DISCOVERY_S = 1.5
+# Fast DDS announces a participant every 3 s, and a link that carries images may lose one.
+_DISCOVERY_S = 6.5
 
 
 def main() -> int:

@@ -3,6 +3,7 @@
 It knows the operators of the models that this package uses, and frees the batch dimension.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -33,33 +34,40 @@ def onnx_from_ir(xml_path: Path, bin_path: Path) -> bytes:
         sources[edge.attrib["to-layer"]].append(names[edge.attrib["from-layer"]])
 
     graph = helper.make_graph([], network.attrib["name"], [], [])
+    constants: dict[str, NDArray[Any]] = {}
     for key, layer in layers.items():
-        kind, name = layer.attrib["type"], names[key]
+        kind, name, inputs = layer.attrib["type"], names[key], sources[key]
         data = next((child.attrib for child in layer.iterfind("data")), {})
         if kind == "Parameter":
             graph.input.append(_batch_of(name, _integers(data["shape"])))
         elif kind == "Const":
-            graph.initializer.append(numpy_helper.from_array(_constant(data, blob), name))
+            constants[name] = _constant(data, blob)
+        elif kind == "Convert":  # Constants are widened as they are read.
+            constants[name] = constants[inputs[0]]
         elif kind == "Reshape":
-            shape = np.array([-1, *_port_shape(layer, "output")[1:]], dtype=np.int64)
-            graph.initializer.append(numpy_helper.from_array(shape, f"{name}/shape"))
-            graph.node.append(helper.make_node(kind, [sources[key][0], f"{name}/shape"], [name]))
+            constants[f"{name}/shape"] = np.array([-1, *_port_shape(layer, "output")[1:]])
+            graph.node.append(helper.make_node(kind, [inputs[0], f"{name}/shape"], [name]))
         elif kind == "Multiply" and (channels := _scaled_channels(layer)):
-            # As a convolution it fuses with the offset after it, in the layout of its neighbours.
-            shape = np.array([channels, 1, 1, 1], dtype=np.int64)
-            graph.initializer.append(numpy_helper.from_array(shape, f"{name}/shape"))
-            picture, scales = sources[key]
-            kernel = f"{name}/kernel"
-            graph.node.append(helper.make_node("Reshape", [scales, f"{name}/shape"], [kernel]))
-            graph.node.append(helper.make_node("Conv", [picture, kernel], [name], group=channels))
+            # As a convolution it takes the offset after it, and the layout of its neighbours.
+            constants[inputs[1]] = constants[inputs[1]].reshape(channels, 1, 1, 1)
+            graph.node.append(helper.make_node("Conv", inputs, [name], group=channels))
+        elif kind == "Add" and (conv := _convolution_giving(inputs[0], graph)):
+            constants[inputs[1]] = constants[inputs[1]].ravel()
+            conv.input.append(inputs[1])
+            conv.output[0] = name
         else:
-            graph.node.append(_node(layer, data, sources[key], name))
+            graph.node.append(_node(layer, data, inputs, name))
         if kind == "Result":
             graph.output.append(_batch_of(name, _port_shape(layer, "input")))
+    return serialized(graph, constants)
 
+
+def serialized(graph: onnx.GraphProto, constants: Mapping[str, NDArray[Any]]) -> bytes:
+    """The model of a graph, with those of the constants that it uses."""
     used = {name for node in graph.node for name in node.input}
-    for unused in [tensor for tensor in graph.initializer if tensor.name not in used]:
-        graph.initializer.remove(unused)
+    graph.initializer.extend(
+        numpy_helper.from_array(values, name) for name, values in constants.items() if name in used
+    )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
     return bytes(model.SerializeToString())
 
@@ -85,12 +93,15 @@ def _node(
         return helper.make_node(
             "MaxPool", inputs, [name], kernel_shape=kernel, ceil_mode=ceil, **_window(data)
         )
-    # Constants are widened as they are read, which leaves Convert nothing to do.
-    if kind in ("Convert", "Result") or (
+    if kind == "Result" or (
         kind == "StridedSlice" and _port_shape(layer, "input") == _port_shape(layer, "output")
     ):
         return helper.make_node("Identity", inputs[:1], [name])
     raise ValueError(f"cannot convert layer '{layer.attrib['name']}' of type {kind}")
+
+
+def _convolution_giving(name: str, graph: onnx.GraphProto) -> onnx.NodeProto | None:
+    return next((n for n in graph.node if n.op_type == "Conv" and n.output[0] == name), None)
 
 
 def _scaled_channels(multiply: ElementTree.Element) -> int | None:

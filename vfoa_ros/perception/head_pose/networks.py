@@ -12,7 +12,7 @@ from vfoa_ros.core.tracks import Face
 from vfoa_ros.models.catalogue import FSANET, INTEL_HEAD_POSE, required_models
 from vfoa_ros.models.intel import open_intel
 from vfoa_ros.models.runtime import open_onnx
-from vfoa_ros.models.store import weights_path
+from vfoa_ros.models.store import derived_model, weights_path
 from vfoa_ros.perception.face.angles import facing
 from vfoa_ros.perception.face.patches import (
     box_centre,
@@ -73,7 +73,9 @@ class HeadEnsemble:
     """
 
     def __init__(self, provider: str) -> None:
-        self._fsanet = open_onnx(weights_path("fsanet-var-iter-688590.onnx"), provider)
+        self._fsanet = open_onnx(
+            derived_model("fsanet-var-pair-v1.onnx", _fsanet_for_two), provider
+        )
         self._intel = open_intel(INTEL_HEAD_POSE, provider)
 
     def read(self, face: Face, stamp_ns: int, last: HeadReading | None) -> HeadReading:
@@ -90,9 +92,7 @@ class HeadEnsemble:
     def _fsanet_axes(self, patch: Image) -> Array:
         """Forward and down, by the patch and by its mirror image."""
         batch = (channels_first([patch, flipped(patch)]) - 127.5) / 128
-        yaw, pitch, roll = np.vstack(
-            [self._fsanet.run(None, {"input": x[None]})[0] for x in batch]
-        ).T
+        yaw, pitch, roll = self._fsanet.run(None, {"input": batch})[0].T
         # Its yaw is toward the image's left and its pitch upward.
         angles = np.column_stack([-pitch, yaw * (1, -1), roll * (1, -1)])
         ray_from_head = Rotation.from_euler("XYZ", angles, degrees=True).as_matrix()
@@ -104,6 +104,16 @@ class HeadEnsemble:
         batch = channels_first([patch, flipped(patch)])
         yaw, pitch = (out.ravel() for out in self._intel.run(["fc_y", "fc_p"], {"data": batch}))
         return facing((yaw[0] - yaw[1]) / 2, -(pitch[0] + pitch[1]) / 2)
+
+
+def _fsanet_for_two() -> bytes:
+    """The published file fixes the batch at one picture, which its layers do not depend on."""
+    import onnx
+
+    model = onnx.load(weights_path("fsanet-var-iter-688590.onnx"))
+    for value in (*model.graph.input, *model.graph.output):
+        value.type.tensor_type.shape.dim[0].dim_value = 2
+    return bytes(model.SerializeToString())
 
 
 class MeshHead:

@@ -56,8 +56,11 @@ def test_whole_pixels_come_from_the_window_that_is_stated(u, v, side):
     image = np.dstack([columns, rows, rows])
     square, (left, top, side) = cut_whole_pixels(image, np.array([u, v]), side, 64)
     steps = (np.arange(len(square)) + 0.5) * side / len(square)
-    np.testing.assert_allclose(square[0, :, 0], (left + steps).clip(0, 255), atol=6)
-    np.testing.assert_allclose(square[:, 0, 1], (top + steps).clip(0, 255), atol=6)
+    assert 32 <= len(square) <= 64 or side == len(square)
+    # The edge is repeated from the first whole block, whose middle is up to 1.5 blocks inside.
+    reach = 1.5 * side / len(square)
+    np.testing.assert_allclose(square[0, :, 0], (left + steps).clip(0, 255), atol=reach)
+    np.testing.assert_allclose(square[:, 0, 1], (top + steps).clip(0, 255), atol=reach)
     np.testing.assert_allclose((left + side / 2, top + side / 2), (u, v), atol=0.51)
 
 

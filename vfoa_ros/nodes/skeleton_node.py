@@ -79,6 +79,8 @@ class SkeletonNode(StageNode):
         )
         self.health.counts["frames_without_depth"] += frame.depth is None
         self.frame_done(header)
+        with self._stage_lock:
+            self._stage.catch_up()
 
     def _swap(self, request: Any) -> None:
         with self._stage_lock:

@@ -60,6 +60,10 @@ class FrameStage:
             tracks = replace(tracks, alerts=(*tracks.alerts, *filter(None, alerts)))
         return frame, tracks
 
+    def catch_up(self) -> None:
+        """Use the time until the next frame. It changes no result."""
+        self._skeleton.catch_up()
+
     def swap(self, name_a: str, name_b: str) -> None:
         self._skeleton.swap(name_a, name_b)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vfoa_ros.core.geometry import Array, Vector
+from vfoa_ros.core.geometry import Array, Vector, cross
 
 # Logs of a face's height as a share of an adult's, from an infant's up.
 _LOG_SIZES = np.arange(-45, 16) / 100
@@ -65,7 +65,7 @@ class HeadSizes:
 
 def _log_likelihood(as_adult: Vector, others: list[Vector], up: Vector) -> Array:
     def gap_m(other: Vector) -> float:
-        return float(np.linalg.norm(np.cross(as_adult * other[2] / as_adult[2] - other, up)))
+        return math.hypot(*cross(as_adult * other[2] / as_adult[2] - other, up))
 
     neighbour = min(others, key=gap_m)
     offsets = np.exp(_LOG_SIZES)[:, None] * as_adult - neighbour

@@ -43,10 +43,10 @@ def perceive(
     with (
         _opencv_on_one_thread(),
         ReadAhead(_looked_at(frames, first, on_state)) as tracked,
+        ReadAhead((frame, head_pose.process(tracks)) for frame, tracks in tracked) as posed,
     ):
-        for frame, tracks in tracked:
-            posed = head_pose.process(tracks)
-            yield frame, posed, gaze.process(posed)
+        for frame, tracks in posed:
+            yield frame, tracks, gaze.process(tracks)
 
 
 def _looked_at(

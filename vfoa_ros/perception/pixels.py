@@ -73,8 +73,11 @@ def cut_square(image: Image, centre: Array, scale: float, side: int, roll: float
 
 
 def cut_whole_pixels(image: Image, centre: Array, side: float, max_px: int) -> tuple[Image, Array]:
-    """A square near `centre`, and its left, top and side. It is quicker than `cut_out`."""
-    halvings = max(math.floor(math.log2(side / max_px / _MIN_FINAL_SCALE)), 0)
+    """A square near `centre`, and its left, top and side.
+
+    It is only halved until it fits `max_px`, which takes a fraction of the time of `cut_out`.
+    """
+    halvings = max(math.ceil(math.log2(side / max_px)), 0)
     block, (height, width) = 2**halvings, image.shape[:2]
     count = math.ceil(side / block)
     side = count * block
@@ -86,11 +89,11 @@ def cut_whole_pixels(image: Image, centre: Array, side: float, max_px: int) -> t
     )
     window = np.array([left - 0.5, top - 0.5, side])
     if max(above + below, before + after) >= count:
-        return cut_out(image, window[:2] + side / 2, side / max_px, (max_px, max_px)), window
+        return cut_out(image, window[:2] + side / 2, block, (count, count)), window
     rows = slice(top + above * block, top + side - below * block)
     part = _halved(image[rows, left + before * block : left + side - after * block], halvings)
     square = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.resize(square, (max_px, max_px)) if count > max_px else square), window
+    return np.asarray(square), window
 
 
 def turning(roll: float) -> Array:

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vfoa_ros.perception.face.change import ChangeWatch, is_fresh
+from vfoa_ros.perception.face.change import ChangeWatch
 
 MS = 1_000_000
 
@@ -29,10 +29,6 @@ def test_jitter_and_exposure_are_no_change(watch):
 def test_moving_eyes_are_a_change_once(watch):
     assert watch.is_due(eyes(iris=14), 1066 * MS)
     assert not watch.is_due(eyes(iris=14), 1200 * MS)
-
-
-def test_only_the_very_next_frame_at_30_hz_is_fresh():
-    assert [is_fresh(100 * MS, ms * MS) for ms in (67, 100, 133, 167)] == [0, 0, 1, 0]
 
 
 def test_a_slight_change_waits_a_little_only_after_another_change(watch):

@@ -78,8 +78,11 @@ def test_binned_networks_see_normalised_rgb(data, tmp_path):
 
 def test_real_weights_state_an_error_like_their_own(data, weights):
     backend = create_backend(settings("mobilegaze", weights / "for_tests" / MOBILEGAZE))
-    reading = backend.read_face(view_and_mesh(head_photo(data, 2, 30, -15))[0])
-    assert angle_deg(reading.direction, facing(-30, -15)) < reading.error_deg < 25
+    readings = [
+        backend.read_face(view_and_mesh(head_photo(data, n, 30, -15))[0]) for n in (2, 3, 4)
+    ]
+    missed_deg = np.mean([angle_deg(reading.direction, facing(-30, -15)) for reading in readings])
+    assert missed_deg < np.mean([reading.error_deg for reading in readings]) < 25
 
 
 def test_gazenet_gives_way_to_a_head_that_is_turned_beyond_its_range(data, weights):

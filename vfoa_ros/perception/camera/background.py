@@ -70,7 +70,9 @@ class Landmarks(NamedTuple):
         pixels, descriptors = picture.sift
         pairs = []
         if len(self.rays) and len(pixels) > 1:
-            nearest = cv2.BFMatcher(cv2.NORM_L2).knnMatch(self.descriptors, descriptors, 2)
+            # OpenCV compares floats several times as fast as bytes.
+            floats = self.descriptors.astype(np.float32), descriptors.astype(np.float32)
+            nearest = cv2.BFMatcher(cv2.NORM_L2).knnMatch(*floats, 2)
             pairs = [
                 (a.queryIdx, a.trainIdx) for a, b in nearest if a.distance < _RATIO * b.distance
             ]

@@ -15,6 +15,8 @@ _ROUGH, _FINE, _DEAD_BAND = 0.012, 0.005, 0.008
 # Matches that span less of the picture say little about the rest of it.
 _MIN_AREA = 0.04
 _STEPS, _NUDGE = 4, 1e-5
+# What a step leaves to be done is about its square, which here is under a pixel.
+_LINEAR_STEP = 0.02
 # A turn, or a digital zoom off the middle. Fitted together, they would trade off at random.
 _EXPLANATIONS = (
     ("log_zoom", "turn_x", "turn_y", "roll"),
@@ -87,9 +89,8 @@ class CameraMove(NamedTuple):
             return self._replace(**dict(zip(names, values.clip(-3, 3).tolist(), strict=True)))
 
         def misses(values: Array) -> Array:
-            return np.nan_to_num(
-                move_of(values).applied_to(lens).project(rays) - pixels, nan=1e6
-            ).ravel()
+            offsets = (move_of(values).applied_to(lens).project(rays) - pixels).ravel()
+            return np.where(np.isnan(offsets), 1e6, offsets)
 
         # SciPy's solver would stall a live camera for the third of a second that it takes to load.
         values = np.array([getattr(self, name) for name in names])
@@ -98,7 +99,10 @@ class CameraMove(NamedTuple):
             slopes = [
                 (misses(values + nudge) - here) / _NUDGE for nudge in _NUDGE * np.eye(len(names))
             ]
-            values = values - np.linalg.lstsq(np.transpose(slopes), here, rcond=None)[0]
+            step = np.linalg.lstsq(np.transpose(slopes), here, rcond=None)[0]
+            values = values - step
+            if np.abs(step).max() < _LINEAR_STEP:
+                break
         return float((misses(values) ** 2).sum()), move_of(values)
 
 

@@ -10,7 +10,7 @@ from vfoa_ros.perception.detection.head import FACE_PER_HEAD, Detection
 from vfoa_ros.perception.pixels import cut_square, cut_whole_pixels, turning
 
 _SIDE_PER_BOX, _SIDE_PER_HEAD = 2.0, 1.5
-_MAX_SIDE_PX = 224
+_MAX_SIDE_PX = 320
 
 
 def crop_face(frame: Frame, face: FaceBox) -> Face:

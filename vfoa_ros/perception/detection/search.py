@@ -1,8 +1,9 @@
 """Searching a whole image for heads and faces, and joining the two."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from vfoa_ros.perception.detection.face import FaceBox, is_same_face
 from vfoa_ros.perception.detection.finder import FaceFinder, distinct
 from vfoa_ros.perception.detection.head import Detection
 from vfoa_ros.perception.detection.yolox import HeadBox, HeadDetector, ScoredBox
+from vfoa_ros.perception.pixels import Image
 
 NO_HEAD_DETECTOR = (
     "The head detector is missing, so only people whose faces show are found. "
@@ -28,10 +30,13 @@ SAME_HEAD_FACES = 0.7
 _MIN_ROLLED_SCORE, _MIN_OTHER_VIEW_SCORE = 0.45, 0.7
 _CLOSER_LOOK, _MAX_CLOSER_LOOKS = 1.3, 3
 
+Scan = Callable[[Frame, Sequence[Detection]], list[Detection]]
+"""What a network made of a whole image. It takes the detections that are known in that frame, or
+in the next, and returns them with more.
+"""
+
 
 class HeadSearch:
-    """Each search takes the detections that are known in the frame, and returns them with more."""
-
     def __init__(self, settings: PerceptionSettings) -> None:
         self.faces = FaceFinder(settings)
         weights = optional_weights(HEAD_DETECTOR)
@@ -42,20 +47,34 @@ class HeadSearch:
 
     def everywhere(self, frame: Frame, sizes_px: Sequence[int], views: bool) -> list[Detection]:
         """All that can be found without any history. The other `views` take twice as long."""
-        found = self.heads(frame, self.by_faces(frame, [], sizes_px))
+        image = frame.color
+        found = self.scan_heads(image)(frame, self.scan_faces(image, sizes_px)(frame, []))
         if views or not found:
             for quarter_turns in QUARTER_TURNS:
-                found = self.heads(frame, found, quarter_turns)
+                found = self.scan_heads(image, quarter_turns)(frame, found)
             for body in self.headless[:_MAX_CLOSER_LOOKS]:
-                found = self.heads(frame, found, around=body)
+                found = self.scan_heads(image, around=body)(frame, found)
         return found
 
-    def by_faces(
-        self, frame: Frame, known: Sequence[Detection], sizes_px: Sequence[int]
-    ) -> list[Detection]:
+    def scan_faces(self, image: Image, sizes_px: Sequence[int]) -> Scan:
         """Sweep for faces in the image shrunk to each of these sizes."""
-        image = frame.color
         proposals = [face for size in sizes_px for face in self.faces.sweep(image, size)]
+        return partial(self._with_faces, proposals)
+
+    def scan_heads(
+        self, image: Image, quarter_turns: int = 0, around: ScoredBox | None = None
+    ) -> Scan:
+        """Run the head detector, or else a quick sweep for faces."""
+        if self._detector is None:
+            return self.scan_faces(image, () if quarter_turns else self.faces.network.sweep_px[:1])
+        part = around and replace(around, size=np.full(2, _CLOSER_LOOK * around.size.max()))
+        heads, headless = self._detector.detect(image, quarter_turns, part)
+        return partial(self._with_heads, heads, headless, bool(quarter_turns or around))
+
+    def _with_faces(
+        self, proposals: list[FaceBox], frame: Frame, known: Sequence[Detection]
+    ) -> list[Detection]:
+        image = frame.color
         shown = [detection.face for detection in known if detection.face]
         faces = distinct(self.faces.confirm(image, distinct(proposals, shown)), shown)
         faces = [self.faces.at_best_roll(image, face.place, face) or face for face in faces]
@@ -63,27 +82,22 @@ class HeadSearch:
         rest = [old for old in known if old.face or not any(is_same_head(old, n) for n in new)]
         return rest + self._judged(new, [*rest, *new])
 
-    def heads(
+    def _with_heads(
         self,
+        heads: list[HeadBox],
+        headless: list[ScoredBox],
+        is_other_view: bool,
         frame: Frame,
         known: Sequence[Detection],
-        quarter_turns: int = 0,
-        around: ScoredBox | None = None,
     ) -> list[Detection]:
-        """Run the head detector, or else a quick sweep for faces."""
-        if self._detector is None:
-            sizes_px = () if quarter_turns else self.faces.network.sweep_px[:1]
-            return self.by_faces(frame, known, sizes_px)
-        part = around and replace(around, size=np.full(2, _CLOSER_LOOK * around.size.max()))
-        heads, headless = self._detector.detect(frame.color, quarter_turns, part)
-        if quarter_turns or around:
+        if is_other_view:
             # Another view adds only those whom the whole, upright one has left open.
             settled = [s for s in known if s.face or (s.head and s.may_be_new)]
             heads = [head for head in heads if head.score >= _MIN_OTHER_VIEW_SCORE]
             heads = [head for head in heads if not any(_fit(head, seen) for seen in settled)]
         owners = best_pairs(heads, known, _fit)
         found = [seen for seen in known if seen not in owners.values()]
-        if not (quarter_turns or around):
+        if not is_other_view:
             headless = [body for body in headless if body.score > CLEAR_BODY_SCORE]
             # A head that is bowed or covered may be missed, while the body under it is not.
             self.headless = [b for b in headless if not any(b.holds(s.centre) for s in found)]
@@ -96,7 +110,7 @@ class HeadSearch:
         for head in heads:
             joined.append(self._joined(frame, head, owners.get(head), taken))
             taken += filter(None, [joined[-1].face])
-        return found + self._judged(joined, [*found, *joined], bool(quarter_turns or around))
+        return found + self._judged(joined, [*found, *joined], is_other_view)
 
     def _joined(
         self, frame: Frame, head: HeadBox, seen: Detection | None, taken: Sequence[FaceBox]

@@ -6,9 +6,9 @@ Appearance models answer in this frame. It is rolled with the crop, if that is r
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from vfoa_ros.core.geometry import Array, Vector, camera_from_ray, cross
+from vfoa_ros.perception.pixels import turning
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
 """Multiplies a direction into its mirror image."""
@@ -37,7 +37,9 @@ def rolled(direction: Vector, roll: float) -> Vector:
 def camera_from_crop(position: Vector, roll: float) -> Array:
     """The rotation out of the ray frame, for a crop that is turned clockwise by `roll` radians."""
     rotation = camera_from_ray(position)
-    return rotation @ Rotation.from_euler("z", roll).as_matrix() if roll else rotation
+    if roll:
+        rotation[:, :2] = rotation[:, :2] @ turning(roll)
+    return rotation
 
 
 def head_rotation(forward: Vector, down: Vector) -> Array:

@@ -9,19 +9,12 @@ import numpy as np
 from vfoa_ros.core.geometry import Array
 from vfoa_ros.perception.pixels import Image
 
-# A face is compared at most this often: in every second frame at 30 Hz.
-_MIN_AGE_NS = 55_000_000
 _MAX_AGE_NS = 290_000_000
 # In a face that keeps moving, a change near the threshold is mostly noise, and can wait this long.
 _RESTLESS, _RESTLESS_NS = 1.6, 150_000_000
 # Keeps sensor noise on a featureless picture from counting as change.
 _MIN_CONTRAST = 8.0
 _RIDGE = 1e-3 * np.eye(6)
-
-
-def is_fresh(then_ns: int, stamp_ns: int) -> bool:
-    """Whether what was found at `then_ns` is simply repeated in this frame."""
-    return 0 < stamp_ns - then_ns < _MIN_AGE_NS
 
 
 class ChangeWatch:

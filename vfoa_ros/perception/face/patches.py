@@ -98,7 +98,7 @@ def flipped(patch: Image) -> Image:
 
 def channels_first(patches: Sequence[Image]) -> NDArray[np.float32]:
     """A batch (n, 3, height, width) of the patches."""
-    return np.ascontiguousarray(np.stack(patches).transpose(0, 3, 1, 2), dtype=np.float32)
+    return np.asarray(cv2.dnn.blobFromImages(patches))
 
 
 def imagenet_batch(patch: Image) -> NDArray[np.float32]:

@@ -17,6 +17,8 @@ from vfoa_ros.perception.pixels import Image
 _EYE_CHANGE_THRESHOLD, _LIP_CHANGE_THRESHOLD = 0.2, 0.4
 _EYES_PER_BOX, _LIPS_PER_BOX = np.array([0.55, 0.14]), 0.28
 _BLINK_NS = 200_000_000
+# A face on which the mesh has failed twice, as on most profiles, is tried this seldom.
+_RETRY_NS = 450_000_000
 
 
 class Eyes:
@@ -28,6 +30,7 @@ class Eyes:
         self._lip_watch = ChangeWatch(_LIP_CHANGE_THRESHOLD)
         self._shut_since_ns: int | None = None
         self._is_blinking = False
+        self._misses, self._missed_ns = 0, -_RETRY_NS
         self.in_view = 0.0
         """From 0 to 1: whether the eyes face the camera and are large enough to judge."""
         self.uncovered = 0.0
@@ -41,6 +44,8 @@ class Eyes:
             self.in_view, self.reading, self.mouth_opening = 0.0, None, None
             self._eye_watch.forget()
             return
+        if 0 < view.stamp_ns - self._missed_ns < _RETRY_NS:
+            return
         if self._is_blinking and not self._may_be_a_blink(view.stamp_ns):
             self._eye_watch.forget()
         eyes_are_due = self._eye_watch.is_due(_eye_picture(face), view.stamp_ns)
@@ -51,6 +56,9 @@ class Eyes:
         # The network always sees the face turned to the same side, so mirror images agree.
         mesh = self._mesh_network.read(view.face, mirrored=turn_deg > 0)
         found = mesh.is_face and mesh.eye_widths.min() > 0
+        self._misses = 0 if found else self._misses + 1
+        if self._misses > 1:
+            self._missed_ns = view.stamp_ns
         self.mouth_opening = mesh.lip_gap / mesh.eye_distance if found else None
         if eyes_are_due:
             self._lip_watch.remember(lips, view.stamp_ns)

@@ -10,8 +10,8 @@ from vfoa_ros.core.records import Person, Snapshot
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
 from vfoa_ros.perception.face.angles import camera_from_crop, ramp
-from vfoa_ros.perception.face.change import is_fresh
 from vfoa_ros.perception.face.patches import usable_face
+from vfoa_ros.perception.face.turns import is_fresh
 from vfoa_ros.perception.gaze.backend import EyeBackend, FaceBackend, FaceView, GazeReading
 from vfoa_ros.perception.gaze.background import BackgroundReader
 from vfoa_ros.perception.gaze.eye_lead import EYE_IN_HEAD_DEG, gaze_from_head

@@ -9,7 +9,7 @@ from vfoa_ros.core.geometry import Array, Vector
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.core.tracks import Face, TrackedPerson, Tracks
 from vfoa_ros.perception.face.angles import camera_from_crop, head_rotation
-from vfoa_ros.perception.face.change import ChangeWatch, is_fresh
+from vfoa_ros.perception.face.change import ChangeWatch
 from vfoa_ros.perception.face.patches import (
     box_centre,
     box_side,
@@ -18,6 +18,7 @@ from vfoa_ros.perception.face.patches import (
     usable_face,
     well_lit,
 )
+from vfoa_ros.perception.face.turns import Turns
 from vfoa_ros.perception.head_pose.correction import CORRECTIONS
 from vfoa_ros.perception.head_pose.faceless import guess_head
 from vfoa_ros.perception.head_pose.networks import HeadReading, create_head_network
@@ -48,14 +49,15 @@ class HeadPoseStage:
         self._network = create_head_network(settings)
         self._correction = CORRECTIONS[settings.model_set]
         self._heads: dict[str, _Head] = {}
+        self._turns = Turns()
 
     def process(self, tracks: Tracks) -> Tracks:
         known, self._heads = self._heads, {}
-        posed = []
+        posed, resting = [], self._turns.resting(tracks, {n: h.seen_ns for n, h in known.items()})
         for track in tracks.tracks:
             name, position, stamp_ns = track.person.name, track.person.position, tracks.stamp_ns
             head = known.get(name)
-            if head and track.face and is_fresh(head.seen_ns, stamp_ns):
+            if head and name in resting:
                 error_deg = head.error_deg
             elif position is not None and (face := usable_face(track)):
                 head = head or _Head()

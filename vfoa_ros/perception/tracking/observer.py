@@ -1,9 +1,10 @@
 """Each frame's detections, with as little searching as the tracks allow."""
 
-import itertools
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from vfoa_ros.core.frame import Frame
@@ -15,8 +16,10 @@ from vfoa_ros.perception.detection.search import (
     QUARTER_TURNS,
     SAME_HEAD_FACES,
     HeadSearch,
+    Scan,
     is_same_head,
 )
+from vfoa_ros.perception.pixels import Image
 from vfoa_ros.perception.tracking.track import Track, TrackState
 
 # Periods are a little under round numbers, so that rounding of stamps does not add a frame.
@@ -25,6 +28,8 @@ _MEASURE_PERIOD_S = 0.29
 _URGENT_PERIOD_S, _EAGER_PERIOD_S, _CALM_PERIOD_S = 0.19, 0.39, 1.49
 # For how long a head is followed while no detector vouches for it.
 _UNSURE_LIFETIME_S = 2.5
+# A scan serves for a frame that comes this soon, if each head moves by less than this share.
+_SCAN_HOLDS_S, _STILL_FACES = 0.06, 0.1
 _MAX_WATCHED = 2
 _WINDOW_PLAY = 0.06
 _TOUCHING_FACES, _LEAVING_FACES = 1.2, 0.3
@@ -40,47 +45,70 @@ class _Measurement:
     patch: Patch
 
 
+class _Due(NamedTuple):
+    """Searches of the whole image."""
+
+    upright: bool
+    other_view: bool
+
+
+class _ScansAhead(NamedTuple):
+    time_s: float
+    due: _Due
+    scans: list[Scan]
+
+
 class Observer:
     def __init__(self, search: HeadSearch) -> None:
         self._search, self._faces = search, search.faces
         self._measurements: dict[Track, _Measurement] = {}
         self._windows: WeakKeyDictionary[Track, Place] = WeakKeyDictionary()
         self._rolled_s: WeakKeyDictionary[Track, float] = WeakKeyDictionary()
+        self._ahead: _ScansAhead | None = None
         self.searched_s = -math.inf
-        """When a network last ran on the whole image."""
+        """When the whole image was last searched."""
         self._upright_s = self._other_view_s = self._lost_s = -math.inf
         # Small faces (0), and heads that lie on their side or upside down.
-        self._other_views = itertools.cycle((*QUARTER_TURNS[:2], 0, QUARTER_TURNS[2], 0))
+        self._other_views = deque((*QUARTER_TURNS[:2], 0, QUARTER_TURNS[2], 0))
 
     def detect(
         self, frame: Frame, tracks: Sequence[Track], now_s: float, is_eager: bool, is_cut: bool
     ) -> list[Detection]:
         """`is_eager` asks for frequent searches, as when someone who is expected is missing."""
+        ahead, self._ahead = self._ahead, None
         if self.searched_s == -math.inf:
             self.searched_s = self._upright_s = self._other_view_s = now_s
             return self._search.everywhere(frame, self._faces.network.sweep_px, views=True)
         if is_cut:
             self._measurements, self._lost_s = {}, now_s
         found = self._follow(frame, tracks, now_s)
-        is_unexplained = is_eager or bool(self._search.headless)
-        if now_s - self._upright_s >= self._period_s(tracks, now_s, is_eager):
+        if ahead and not is_cut and now_s - ahead.time_s < _SCAN_HOLDS_S:
+            due, scans = ahead.due, ahead.scans
+        else:
+            due = self._due(tracks, now_s, is_eager)
+            scans = self._scans(frame.color, found, due)
+        if due.upright:
             self.searched_s = self._upright_s = now_s
-            lying = {round(seen.roll / (math.pi / 2)) % 4 for seen in found if not seen.face}
-            for quarter_turns in sorted(lying | {0}):
-                found = self._search.heads(frame, found, quarter_turns)
-            # At a very low frame rate this search is always due, and must not crowd out the next.
-            if now_s - self._other_view_s < 3 * _CALM_PERIOD_S:
-                return found
-        if now_s - self._other_view_s >= 2 * (
-            _EAGER_PERIOD_S if is_unexplained else _CALM_PERIOD_S
-        ):
+        if due.other_view:
             self.searched_s = self._other_view_s = now_s
-            if quarter_turns := next(self._other_views):
-                return self._search.heads(frame, found, quarter_turns)
-            if self._search.headless:
-                found = self._search.heads(frame, found, around=self._search.headless[0])
-            return self._search.by_faces(frame, found, self._faces.network.sweep_px[1:])
+            self._other_views.rotate(-1)
+        for scan in scans:
+            found = scan(frame, found)
         return found
+
+    def scan_ahead(
+        self, image: Image, tracks: Sequence[Track], now_s: float, is_eager: bool, step_s: float
+    ) -> bool:
+        """While no head moves, this image serves for the search that is due in the next frame."""
+        due = self._due(tracks, now_s + step_s, is_eager)
+        is_still = all(
+            step_s * math.hypot(*track.last.velocity) < _STILL_FACES * track.last.height
+            for track in tracks
+        )
+        if any(due) and is_still and step_s < _SCAN_HOLDS_S:
+            seen = [track.detection for track in tracks if track.state is not TrackState.LOST]
+            self._ahead = _ScansAhead(now_s, due, self._scans(image, seen, due))
+        return any(due)
 
     def restart(self) -> None:
         """Search the next frame as if it were the first."""
@@ -99,6 +127,26 @@ class Observer:
                 )
             elif track in before:
                 self._measurements[track] = before[track]
+
+    def _due(self, tracks: Sequence[Track], now_s: float, is_eager: bool) -> _Due:
+        upright = now_s - self._upright_s >= self._period_s(tracks, now_s, is_eager)
+        wait_s = 2 * (_EAGER_PERIOD_S if is_eager or self._search.headless else _CALM_PERIOD_S)
+        # At a very low frame rate the upright search is always due, and must not crowd this out.
+        return _Due(
+            upright, now_s - self._other_view_s >= (3 * _CALM_PERIOD_S if upright else wait_s)
+        )
+
+    def _scans(self, image: Image, seen: Sequence[Detection], due: _Due) -> list[Scan]:
+        search, scans = self._search, []
+        if due.upright:
+            lying = {round(head.roll / (math.pi / 2)) % 4 for head in seen if not head.face}
+            scans += [search.scan_heads(image, turns) for turns in sorted(lying | {0})]
+        if due.other_view and (quarter_turns := self._other_views[0]):
+            scans.append(search.scan_heads(image, quarter_turns))
+        elif due.other_view:
+            scans += [search.scan_heads(image, around=body) for body in search.headless[:1]]
+            scans.append(search.scan_faces(image, self._faces.network.sweep_px[1:]))
+        return scans
 
     def _period_s(self, tracks: Sequence[Track], now_s: float, is_eager: bool) -> float:
         if now_s - self._lost_s <= _EAGER_PERIOD_S:

@@ -23,7 +23,9 @@ ROOT = Path(__file__).resolve().parents[2]
 VFOA = [sys.executable, ROOT / "scripts/vfoa"]
 # Generous, since a loaded machine is no fault. Speed is for the benchmark to judge.
 PATIENCE_S = 60
-_DOMAINS = (20 + (os.getpid() + n) % 70 for n in itertools.count())
+# Each of pytest's workers has domains of its own.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_DOMAINS = (20 + 35 * (_WORKER % 2) + (os.getpid() + n) % 35 for n in itertools.count())
 
 
 def wait_for(condition, what="the condition", timeout_s=PATIENCE_S):

@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns bad input into one message and status 2."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -46,6 +47,8 @@ def _shared_options(
 def main() -> None:
     # Our matrices are tiny, and OpenBLAS's idle threads would spin on the models' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default, the collector would search the libraries' objects again and again as they load.
+    gc.set_threshold(50_000)
     try:
         with exiting_cleanly():
             build_app()()

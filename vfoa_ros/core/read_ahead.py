@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 
 # The networks run in bursts, and a shorter queue leaves a core idle between them.
-ITEMS_AHEAD = 12
+_ITEMS_AHEAD = 12
 
 
 class ReadAhead(Generic[Item]):
@@ -16,6 +16,8 @@ class ReadAhead(Generic[Item]):
 
     def __init__(self, items: Generator[Item, None, None], newest_only: bool = False) -> None:
         self.stopped = threading.Event()
+        self.depth = _ITEMS_AHEAD
+        """The most items that wait. The thread then rests until half of them are taken."""
         self._items = items
         self._ready: deque[Item] = deque(maxlen=1 if newest_only else None)
         self._changed = threading.Condition()
@@ -34,7 +36,8 @@ class ReadAhead(Generic[Item]):
                 if not self._ready:
                     break
                 item = self._ready.popleft()
-                self._changed.notify_all()
+                if len(self._ready) <= self.depth // 2:
+                    self._changed.notify_all()
             yield item
         if self._error is not None:
             raise self._error
@@ -59,9 +62,10 @@ class ReadAhead(Generic[Item]):
                 with self._changed:
                     self._ready.append(item)
                     self._changed.notify_all()
-                    self._changed.wait_for(
-                        lambda: len(self._ready) < ITEMS_AHEAD or self.stopped.is_set()
-                    )
+                    if len(self._ready) >= self.depth:
+                        self._changed.wait_for(
+                            lambda: len(self._ready) <= self.depth // 2 or self.stopped.is_set()
+                        )
                 if self.stopped.is_set():
                     break
         except Exception as error:

@@ -33,6 +33,7 @@ _SCHEDULE = "schedule.json"
 _SIMULATOR = ("seed", "response_rate", "response_delay_s")
 _READY_TIMEOUT_S = 30.0
 _PERIOD_NS = 33_333_333
+_FRAMES_AHEAD = 2
 
 
 class CaptureNode(StageNode):
@@ -92,6 +93,7 @@ class CaptureNode(StageNode):
             return read_feature_bag(Path(options.source).expanduser()).snapshots
         chosen = topics.chosen_topics(options)
         self._source = open_source(options.source, self.scene, options.hfov_deg or None, chosen)
+        self._source.read_ahead_at_most(_FRAMES_AHEAD)
         return iter(self._source)
 
     def _work(self) -> None:

@@ -6,7 +6,7 @@ from vfoa_ros import msg
 from vfoa_ros.graph import topics
 from vfoa_ros.nodes.runtime import qos
 from vfoa_ros.nodes.runtime.base import MODEL_PARAMETERS, StageNode
-from vfoa_ros.nodes.runtime.convert import read_tracks, tracks_message
+from vfoa_ros.nodes.runtime.convert import read_tracks, with_head_poses
 from vfoa_ros.perception.head_pose.stage import HeadPoseStage
 
 
@@ -22,6 +22,5 @@ class HeadPoseNode(StageNode):
 
     def _on_tracks(self, message: Any) -> None:
         tracks = self._stage.process(read_tracks(message, self.stage_time(message)))
-        size = message.image_width, message.image_height
-        self._output.publish(tracks_message(message.header, tracks, *size))
+        self._output.publish(with_head_poses(message, tracks))
         self.frame_done(message.header)

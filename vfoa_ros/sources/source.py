@@ -70,6 +70,10 @@ class Source(ABC):
                 f"and that no other program uses it. {TRY_SIMULATOR}"
             )
 
+    def read_ahead_at_most(self, frames: int) -> None:
+        """Saves memory for a reader that keeps a steady pace."""
+        self._ahead.depth = frames
+
     def close(self) -> None:
         """Ends the iteration, from any thread."""
         self._ahead.stop()

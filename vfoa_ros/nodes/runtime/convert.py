@@ -160,6 +160,15 @@ def tracks_message(header: Any, tracks: Tracks, width: int, height: int) -> Any:
     )
 
 
+def with_head_poses(message: Any, tracks: Tracks) -> Any:
+    """Fills in the message that `tracks` were read from, which spares a copy of the crops."""
+    for own, track in zip(message.tracks, tracks.tracks, strict=True):
+        own.person.head = vector_message(track.person.head)
+        own.person.head_error_deg = _number(track.person.head_error_deg)
+        own.camera_from_head = _flat(track.camera_from_head)
+    return message
+
+
 def read_tracks(message: Any, stamp_ns: int) -> Tracks:
     tracks = tuple(
         TrackedPerson(

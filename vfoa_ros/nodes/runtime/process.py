@@ -9,15 +9,19 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from rclpy.executors import SingleThreadedExecutor
-
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.graph.description import ALL_IN_ONE, PIPELINE
 from vfoa_ros.graph.shared_memory import new_state_folder, protect_segments
 from vfoa_ros.graph.signals import catch_stop_signals
 from vfoa_ros.graph.state import StateFolder
-from vfoa_ros.nodes.runtime.base import StageNode
+from vfoa_ros.nodes.runtime.base import TICK_S, StageNode
 from vfoa_ros.nodes.runtime.context import starting_ros
+
+try:
+    # The usual executor builds a wait set twice for each message, which costs half a millisecond.
+    from rclpy.experimental import EventsExecutor as Executor
+except ImportError:  # Humble, and Jazzy's first releases.
+    from rclpy.executors import SingleThreadedExecutor as Executor
 
 BAD_INPUT = 2
 _TRIM_PERIOD_S = 10.0
@@ -62,7 +66,7 @@ def _spin(
     sends_images = bool({"capture", "overlay"} & set(names))
     reads_images = bool({"skeleton", "overlay", "recorder", "console"} & set(names))
     with starting_ros(stack, sends_images, reads_images):
-        executor = SingleThreadedExecutor()
+        executor = Executor()
         for name in names:
             node = node_class(name)(name, state)
             stack.callback(node.destroy_node)
@@ -80,7 +84,7 @@ def _spin(
         if time.monotonic() >= trim_s:
             trim(0)
             trim_s = time.monotonic() + _TRIM_PERIOD_S
-        executor.spin_once()
+        executor.spin_once(TICK_S)  # Without a timeout, the events executor may never wake.
     for node in nodes:
         node.on_shutdown()
     end_s = time.monotonic() + max(node.linger_s for node in nodes)

@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from vfoa_ros.core.errors import InputError, unknown_choice
-from vfoa_ros.core.records import Answer
+from vfoa_ros.core.records import Answer, Question
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.scene_file import parse_scene
 from vfoa_ros.core.settings import PerceptionSettings
@@ -31,7 +31,7 @@ from vfoa_ros.study.report.sessions_page import write_sessions_page
 from vfoa_ros.study.results.summary import summarize
 from vfoa_ros.study.results.update import update_result
 from vfoa_ros.study.results.writer import write_results
-from vfoa_ros.study.review import Question, ReviewSession
+from vfoa_ros.study.review import ReviewSession
 from vfoa_ros.study.tables.answers import answers_in, answers_table
 from vfoa_ros.study.tables.frames_reader import HANDS_COLUMNS, PIXEL_COLUMNS, VECTOR_COLUMNS
 from vfoa_ros.study.tables.frames_writer import frames_table

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from vfoa_ros.core.geometry import CAMERA_UP, Vector
 
@@ -107,6 +107,13 @@ class Mark:
     """The other things on offer, at which a look is a wrong response."""
     prompter: str = ""
     """Who gave the prompt."""
+
+
+class Question(NamedTuple):
+    """A moment to ask a coder about."""
+
+    time_s: float
+    person: str
 
 
 @dataclass(frozen=True)

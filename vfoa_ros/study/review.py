@@ -4,12 +4,11 @@ import heapq
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from vfoa_ros.core.errors import InputError
-from vfoa_ros.core.records import Answer
+from vfoa_ros.core.records import Answer, Question
 from vfoa_ros.core.timeline import FocusSeries
 from vfoa_ros.inference.answers.questions import Questioner
 from vfoa_ros.inference.registry import create_estimator
@@ -21,11 +20,6 @@ from vfoa_ros.study.results.earlier_options import options_of_result
 from vfoa_ros.study.results.summary_file import read_summary
 from vfoa_ros.study.shares import SessionAttention, ShareAdvice
 from vfoa_ros.study.tables.answers import append_answer, identity, own_answers, remove_answer
-
-
-class Question(NamedTuple):
-    time_s: float
-    person: str
 
 
 class ReviewSession:

@@ -15,7 +15,8 @@ from vfoa_ros.core.records import ELSEWHERE, UNSURE, Answer
 from vfoa_ros.core.timeline import FocusSeries, Timeline
 from vfoa_ros.inference.answers.attention import PersonAttention
 from vfoa_ros.inference.answers.lessons import Lesson, with_lessons
-from vfoa_ros.inference.answers.questions import USABLE_RANGE, Questioner
+from vfoa_ros.inference.answers.priors import USABLE_RANGE
+from vfoa_ros.inference.answers.questions import Questioner
 from vfoa_ros.inference.answers.shares import Shares, shares_of
 
 SHARE_COLUMNS = ["share", "share_low", "share_high"]

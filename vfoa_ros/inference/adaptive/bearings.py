@@ -125,12 +125,10 @@ def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
     placement_m = np.where(is_face, PRIORS.person_placement_m, PRIORS.thing_placement_m)
 
     before = np.concatenate([view.looking[:1] if looked is None else looked[None], view.looking])
-    head_error = np.hypot(np.fmax(view.head_error_deg, 0), PRIORS.eyes_in_head_deg)
-    error = np.where(np.isnan(view.gaze[:, 0]), head_error, view.gaze_error_deg)
     return Bearings(
         names=view.names,
         time_s=view.time_s,
-        error_deg=np.minimum(np.fmax(error, 0), 180),
+        error_deg=stated_error_deg(view),
         step_deg=np.degrees(_length(looking - before[:-1].T)),
         looking=looking,
         eyes_x_m=view.position[:, 0],
@@ -147,6 +145,13 @@ def bearings_of(view: View, looked: Vector | None = None) -> Bearings:
         position=position,
         leeway_m=PRIORS.moved_m + slack_m,
     )
+
+
+def stated_error_deg(view: View) -> Array:
+    """(n,) of `view.looking`; zero where perception does not say."""
+    head_error = np.hypot(np.fmax(view.head_error_deg, 0), PRIORS.eyes_in_head_deg)
+    error = np.where(np.isnan(view.gaze[:, 0]), head_error, view.gaze_error_deg)
+    return np.asarray(np.minimum(np.fmax(error, 0), 180))
 
 
 def _length(vectors: Array) -> Array:

@@ -44,7 +44,8 @@ class PersonAttention:
 
     def given(self, answers: Sequence[Answer]) -> "PersonAttention":
         """Each answer's target is one of the estimate's names, `unsure` or `excluded`."""
-        return replace(self, answers=tuple(answers))
+        # Unchanged, it keeps its posterior.
+        return self if tuple(answers) == self.answers else replace(self, answers=tuple(answers))
 
     @cached_property
     def decisions(self) -> Decisions:

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+USABLE_RANGE = 0.25
+"""A share whose 90% range is wider than this is too uncertain to use."""
+MOST_ANSWERS_ADVISED = 60
+
 
 @dataclass(frozen=True)
 class AnswerPriors:

@@ -14,12 +14,9 @@ from vfoa_ros.core.geometry import Array
 from vfoa_ros.inference.answers.attention import PersonAttention
 from vfoa_ros.inference.answers.cues import WINDOW_S
 from vfoa_ros.inference.answers.decisions import OPEN, evenly
-from vfoa_ros.inference.answers.priors import PRIORS
+from vfoa_ros.inference.answers.priors import MOST_ANSWERS_ADVISED, PRIORS, USABLE_RANGE
 from vfoa_ros.inference.answers.shares import beta_range, share_variance, unaided_variance
 
-USABLE_RANGE = 0.25
-"""A share whose 90% range is wider than this is too uncertain to use."""
-MOST_ANSWERS_ADVISED = 60
 _CANDIDATES, _CANDIDATE_EVERY_S = 400, 0.3
 
 

@@ -1,5 +1,7 @@
 """The page's timeline: each person's looks, and the prompts."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from vfoa_ros.attention.frame_time import frame_spans
@@ -7,10 +9,12 @@ from vfoa_ros.attention.spans import Spans
 from vfoa_ros.attention.trials import DEFAULT_WINDOW_S
 from vfoa_ros.core.timeline import FocusSeries
 from vfoa_ros.pages.server import Reply
-from vfoa_ros.study.review import ReviewSession
+
+if TYPE_CHECKING:
+    from vfoa_ros.study.review import ReviewSession
 
 
-def lanes_of(session: ReviewSession, people: list[str]) -> Reply:
+def lanes_of(session: "ReviewSession", people: list[str]) -> Reply:
     timeline, focus = session.timeline, session.focus()
     frames = frame_spans(timeline.time_s)
     prompts = [

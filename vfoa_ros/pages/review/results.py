@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.records import Answer
@@ -18,8 +18,10 @@ from vfoa_ros.study.results.summary_file import (
     read_summary,
     result_in,
 )
-from vfoa_ros.study.review import ReviewSession
 from vfoa_ros.study.tables.answers import own_answers, read_answers
+
+if TYPE_CHECKING:
+    from vfoa_ros.study.review import ReviewSession
 
 _MOST_PEOPLE = 12
 
@@ -52,7 +54,10 @@ class ReviewedResult:
         return self.folder.name
 
     @cached_property
-    def session(self) -> ReviewSession:
+    def session(self) -> "ReviewSession":
+        # The first picture need not wait for the estimators' libraries.
+        from vfoa_ros.study.review import ReviewSession
+
         return ReviewSession(self.folder)
 
     @property

@@ -11,10 +11,10 @@ from pydantic import Field
 
 from vfoa_ros.core.clock import clock
 from vfoa_ros.core.errors import InputError, unknown_choice
-from vfoa_ros.core.records import Answer
+from vfoa_ros.core.records import Answer, Question
 from vfoa_ros.core.scene import Correction, Scene
 from vfoa_ros.core.timeline import Timeline
-from vfoa_ros.inference.answers.questions import MOST_ANSWERS_ADVISED, USABLE_RANGE
+from vfoa_ros.inference.answers.priors import MOST_ANSWERS_ADVISED, USABLE_RANGE
 from vfoa_ros.pages.drawing import image_url
 from vfoa_ros.pages.review.footage import Footage, SeparateVideo
 from vfoa_ros.pages.review.lanes import lanes_of
@@ -23,7 +23,6 @@ from vfoa_ros.pages.review.results import ReviewedResult, by_need, results_in
 from vfoa_ros.pages.server import Action, Reply
 from vfoa_ros.study.inputs.loaded import Origin
 from vfoa_ros.study.results.summary_file import SUMMARY, find_summary
-from vfoa_ros.study.review import Question
 from vfoa_ros.study.tables.answers import identity
 
 _LONGEST_SIDE_PX = 1280

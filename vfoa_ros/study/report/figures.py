@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vfoa_ros.core.records import ELSEWHERE
-from vfoa_ros.inference.answers.questions import USABLE_RANGE
+from vfoa_ros.inference.answers.priors import USABLE_RANGE
 from vfoa_ros.study.results.summary_file import Summary
 
 MIN_MEASURED_S = 10.0

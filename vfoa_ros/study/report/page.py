@@ -11,7 +11,7 @@ import jinja2
 from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.files import replacing
 from vfoa_ros.core.records import ELSEWHERE
-from vfoa_ros.inference.answers.questions import USABLE_RANGE
+from vfoa_ros.inference.answers.priors import USABLE_RANGE
 from vfoa_ros.study.report import figures, wording
 
 # Okabe and Ito's colours for colour-blind readers. No chart relies on them: each names its parts.

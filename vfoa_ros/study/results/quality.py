@@ -11,7 +11,7 @@ from vfoa_ros.attention.spans import TINY_S, holds, length_s, union
 from vfoa_ros.attention.trials import PromptOutcome
 from vfoa_ros.core.geometry import Array, angle_deg, unit
 from vfoa_ros.core.timeline import Indices, Timeline
-from vfoa_ros.inference.answers.questions import MOST_ANSWERS_ADVISED
+from vfoa_ros.inference.answers.priors import MOST_ANSWERS_ADVISED
 from vfoa_ros.study.analysis import Analysis
 from vfoa_ros.study.shares import ShareAdvice
 

@@ -1,6 +1,5 @@
 """The skeleton stage: from a frame to named people with positions, bodies and face crops."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -45,7 +44,7 @@ class SkeletonStage:
         self._first_camera: Camera | None = None
         self._watches_hands = bool(scene.hand_targets())
         self._now_s = 0.0
-        self._postponed: Callable[[], None] | None = None
+        self._postponed: tuple[Frame, Vector, float] | None = None
 
     def process(self, frame: Frame) -> Tracks:
         """The frame must be upright and unmirrored, with a camera of its own size."""
@@ -70,7 +69,7 @@ class SkeletonStage:
         self._roster.update(tracker.confirmed, now_s, up)
         is_slow = elapsed_s >= _SLOW_FRAME_S
         self._bodies.update(tracker.tracks, now_s, up, may_run=is_slow)
-        self._postponed = None if is_slow else partial(self._look_ahead, frame, up, elapsed_s)
+        self._postponed = None if is_slow else (frame, up, elapsed_s)
         alerts = (*self._search.alerts, *self._roster.alerts)
         return Tracks(frame.stamp_ns, self._people(up), up, alerts=alerts)
 
@@ -81,7 +80,7 @@ class SkeletonStage:
         """
         postponed, self._postponed = self._postponed, None
         if postponed is not None:
-            postponed()
+            self._look_ahead(*postponed)
 
     def introduce(self, frame: Frame, at_s: float) -> None:
         """Before the first frame, meet the people whose boxes were drawn on this later one."""

@@ -42,5 +42,14 @@
         </builtin>
       </rtps>
     </participant>
+    <!-- By default, the room that a backlog of images once took is kept for ever. -->
+    <data_reader profile_name="vfoa_reader" is_default_profile="true">
+      <historyMemoryPolicy>DYNAMIC</historyMemoryPolicy>
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
+    </data_reader>
+    <data_writer profile_name="vfoa_writer" is_default_profile="true">
+      <historyMemoryPolicy>DYNAMIC</historyMemoryPolicy>
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
+    </data_writer>
   </profiles>
 </dds>

@@ -90,10 +90,11 @@ def configured_middleware(sends_images: bool = False, reads_images: bool = False
         file.write(profile)
         file.flush()
         os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, file.name), SKIP_DEFAULT_XML_FILE="1")
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # For the profile's memory policy.
         try:
             yield
         finally:
-            for name in _PROFILE_VARIABLES:
+            for name in (*_PROFILE_VARIABLES, "RMW_FASTRTPS_USE_QOS_FROM_XML"):
                 del os.environ[name]
             set_network(os.environ, network)
 

@@ -8,10 +8,10 @@ peer's environment and about 4 GB of inputs.
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
-import time
 import venv
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,18 +27,25 @@ _TOYS = """targets:
   pink: {box: [215, 585, 325, 720], moves: true}
   green: {box: [470, 460, 585, 630], moves: true}
 """
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+began_s = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began_s, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3)
+"""
 
 
 def timed(*command: object) -> tuple[float, float]:
     """Seconds and peak megabytes of a whole process."""
-    began_s = time.perf_counter()
-    words = [str(word) for word in command]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        raise SystemExit(f"This failed: {' '.join(words)}")
-    return time.perf_counter() - began_s, usage.ru_maxrss / 1e3
+    words = [sys.executable, "-c", _MEASURE, *map(str, command)]
+    seconds, peak_mb = map(float, subprocess.check_output(words).split())
+    return seconds, peak_mb
+
+
+def toys_scene(work: Path) -> Path:
+    (work / "toys.yaml").write_text(_TOYS, encoding="utf-8")
+    return work / "toys.yaml"
 
 
 def peer_python(work: Path) -> Path:
@@ -57,12 +64,11 @@ def video_rows(options: argparse.Namespace) -> Iterator[Row]:
     short, _ = repeated_video(options.data / f"video/{TWO_PEOPLE}.mp4", 1, options.work)
     timed(*analyze, short)
     timed(*peer, short)
-    toys = options.work / "toys.yaml"
-    toys.write_text(_TOYS, encoding="utf-8")
-    cases = [(TWO_PEOPLE, options.runs, []), (TWO_PEOPLE, 1, ["--scene", toys])]
-    for name, runs, flags in [*cases, (OTHER_PEOPLE, 1, []), (SIX_PEOPLE, 1, [])]:
+    toys = ["--scene", toys_scene(options.work)]
+    for name, flags in [(TWO_PEOPLE, []), (TWO_PEOPLE, toys), (OTHER_PEOPLE, []), (SIX_PEOPLE, [])]:
         video, frames = repeated_video(options.data / f"video/{name}.mp4", 60, options.work)
-        pairs = [(timed(*analyze, video, *flags)[0], timed(*peer, video)[0]) for _ in range(runs)]
+        commands = [*analyze, video, *flags], [*peer, video]
+        pairs = [[timed(*command)[0] for command in commands] for _ in range(options.runs)]
         ours_s, peer_s = map(statistics.median, zip(*pairs, strict=True))
         ratio = statistics.median(theirs / ours for ours, theirs in pairs)
         result = f"{frames / ours_s:.0f} fps; the peer {frames / peer_s:.0f} fps; {ratio:.1f}x"
@@ -78,6 +84,9 @@ def live_rows(options: argparse.Namespace) -> Iterator[Row]:
     usual, seconds = bag(TWO_PEOPLE, 720), options.live_seconds
     yield stream_row("720p, two people", usual, seconds)
     yield stream_row("the same in one process", usual, seconds, "--single-process")
+    yield stream_row(
+        "the same, two moving toys", usual, seconds, "--scene", toys_scene(options.work)
+    )
     yield stream_row(f"720p, {OTHER_PEOPLE}", bag(OTHER_PEOPLE, 720), seconds)
     yield stream_row("1080p, two people", bag(TWO_PEOPLE, 1080), seconds)
     yield stream_row(f"720p, {SIX_PEOPLE}", bag(SIX_PEOPLE, 720), seconds)
@@ -87,10 +96,11 @@ def live_rows(options: argparse.Namespace) -> Iterator[Row]:
 
 
 def soak_rows(options: argparse.Namespace) -> Iterator[Row]:
-    from speed_live import stream_row
+    from speed_live import soak_row
 
     bag = raw_bag(options.data / f"video/{TWO_PEOPLE}.mp4", 720, options.work)
-    yield stream_row("720p, two people, 30 minutes", bag, 1800)
+    shutil.rmtree(options.work / "soak", ignore_errors=True)
+    yield soak_row(bag, options.work / "soak")
 
 
 def table_rows(options: argparse.Namespace) -> Iterator[Row]:
@@ -111,17 +121,26 @@ def command_rows(options: argparse.Namespace) -> Iterator[Row]:
     photos = sorted((options.data / "head_pose").glob("*.jpg"))
     for count in (1, 200):
         yield f"faces, {count} photos", f"{timed(*VFOA, 'faces', *photos[:count])[0]:.1f} s"
+    clip = options.data / f"video/{OTHER_PEOPLE}.mp4"
+    for flags in ([], ["--overlay"], ["--schematic"]):
+        seconds, _ = timed(*VFOA, "analyze", clip, "--force", "--out", work / "clip", *flags)
+        yield " ".join(["analyze, 17 s of video", *flags]), f"{seconds:.1f} s"
+    script = f"from vfoa_ros import api; api.analyze({str(clip)!r}).frames"
+    yield "the same by the Python API", f"{timed(sys.executable, '-c', script)[0]:.1f} s"
     for minutes in (1, 30):
         folders = [simulated_recording(minutes, work, seed) for seed in range(3)]
-        first = folders[0]
+        first, study = folders[0], work / f"study_{minutes}"
         script = f"from vfoa_ros import api; api.analyze({str(first)!r}).frames"
         commands = {
             "evaluate": [*VFOA, "evaluate", first, "--labels", first / "labels.csv"],
             "fit, three sessions": [*VFOA, "fit", *folders, "--out", work / "fitted.json"],
             "report, three sessions": [*VFOA, "report", *folders, "--out", work / "sessions.html"],
+            "export": [*VFOA, "export", first, "--out", work / "looks.eaf"],
+            "analyze, a study of three": [*VFOA, "analyze", *folders, "--force", "--out", study],
             "review --next 12": [*VFOA, "review", first, "--next", 12],
             "Python API, analyze": [sys.executable, "-c", script],
         }
+        (work / "looks.eaf").unlink(missing_ok=True)
         for title, command in commands.items():
             yield f"{title} of {minutes} min", f"{timed(*command)[0]:.1f} s"
 

@@ -38,7 +38,7 @@ class Watcher:
         self._executor.add_node(self.node)
         self.launched_s = time.time()
         command = [sys.executable, "-m", "vfoa_ros", "run", *arguments]
-        self.launcher = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.launcher = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
     def watch(self, seconds: float) -> None:
         end_s = time.time() + seconds
@@ -94,7 +94,7 @@ def watching(*arguments: object) -> Iterator[Watcher]:
         rclpy.shutdown()
 
 
-def stream_row(title: str, bag: Path, seconds: float, *arguments: str) -> Row:
+def stream_row(title: str, bag: Path, seconds: float, *arguments: object) -> Row:
     with watching("--source", bag, "--loop", *arguments) as watcher:
         start_s = watcher.first_result_after(watcher.launched_s)
         watcher.watch(_WARM_UP_S)
@@ -112,6 +112,26 @@ def stream_row(title: str, bag: Path, seconds: float, *arguments: str) -> Row:
         f"{cores:.2f} cores; PSS {memory_before[0]:.0f} to {memory[0]:.0f} MB "
         f"(summed RSS {memory[1]:.0f}); first result {start_s:.1f} s"
     )
+
+
+def soak_row(bag: Path, folder: Path) -> Row:
+    """Half an hour with the console open in a browser, and a video recorded."""
+    sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
+    from support.browser import chromium
+
+    extras = ["--record", folder, "record_video:=true", "--console", "console_browser:=false"]
+    with watching("--source", bag, "--loop", *extras) as watcher, chromium() as browser:
+        link = next(line for line in watcher.launcher.stdout if line.startswith(b"http"))
+        browser.new_page().goto(link.decode())
+        means_mb = []
+        for _ in range(6):
+            samples_mb = []
+            for _ in range(20):
+                watcher.watch(15)
+                samples_mb.append(watcher.memory_mb()[0])
+            means_mb.append(f"{np.mean(samples_mb):.0f}")
+    result = f"PSS {', '.join(means_mb)} MB; {watcher.dropped} dropped, {len(watcher.frames)} not"
+    return "live, 720p, with console and video, in steps of five minutes", result
 
 
 def restart_row(bag: Path) -> Row:

@@ -4,8 +4,9 @@ import json
 import os
 import threading
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,6 +35,15 @@ _SWAP_WAIT_S = 3.0
 _NICENESS = 10
 
 
+def _give_way() -> None:
+    """The robot's results come first. Threads that start later inherit this."""
+    os.nice(_NICENESS)
+    # Linux may share the cores out by session first, and the supervisor gives each node its own.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICENESS), encoding="ascii")
+
+
 class ConsoleNode(StageNode):
     uses = ("scene", "record", "console_port", "console_browser", *CAMERA_PARAMETERS)
 
@@ -54,7 +64,7 @@ class ConsoleNode(StageNode):
         self._save_state()
         if not saved:
             self._server.announce(self.options.console_browser)
-        os.nice(_NICENESS)  # The robot's results come first. The server's threads inherit this.
+        _give_way()
         self._server.__enter__()
 
     def tick(self) -> None:

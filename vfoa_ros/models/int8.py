@@ -61,6 +61,7 @@ class _Quantizer:
         self._graph = helper.make_graph([], graph.name, graph.input, graph.output)
         self._constants = {t.name: numpy_helper.to_array(t) for t in graph.initializer}
         self._rectified = {n.input[0]: n.output[0] for n in graph.node if n.op_type == "Relu"}
+        self._joined = {name for n in graph.node if n.op_type == "Concat" for name in n.input}
         self._codings: dict[str, _Coding] = {}
         """Of the tensors that exist as bytes, which have "/q" after their name."""
         self._floats = {value.name for value in graph.input} | self._constants.keys()
@@ -106,10 +107,14 @@ class _Quantizer:
         self._add("QLinearConv", inputs, f"{result}/q", node)
 
     def _coding(self, name: str) -> _Coding:
-        least, _, greatest = self._statistics[name].astype(np.float64)
-        zero = 0 if name in self._rectified.values() else _MIDDLE
-        reach = _HEADROOM * np.maximum(-least, greatest)
-        return _Coding(np.maximum(reach, _LEAST_OF_MEDIAN * np.median(reach)) / (255 - zero), zero)
+        """The zero, which a tensor's channels share, lies where their steps become finest."""
+        least, _, greatest = _HEADROOM * self._statistics[name].astype(np.float64)
+        zeros = [0] if name in self._rectified.values() else list(range(16, 241, 16))
+        zeros = [_MIDDLE] if name in self._joined else zeros
+        steps = np.array([np.maximum(-least / (z or 1), greatest / (255 - z)) for z in zeros])
+        steps = np.maximum(steps, _LEAST_OF_MEDIAN * np.median(steps, axis=1, keepdims=True))
+        best = int(np.log(steps).sum(axis=1).argmin())
+        return _Coding(steps[best], zeros[best])
 
     def _as_bytes(self, name: str) -> _Coding:
         if name not in self._codings:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def open_intel(model: Model, provider: str) -> "InferenceSession":
     """On a CPU it runs in 8 bits, for which the other providers have no kernels."""
     if provider.lower() == "cpu":
-        return open_onnx(derived_model(f"{model.name}-int8-v1.onnx", lambda: _in_8_bits(model)))
+        return open_onnx(derived_model(f"{model.name}-int8-v2.onnx", lambda: _in_8_bits(model)))
     return open_onnx(derived_model(f"{model.name}-v3.onnx", lambda: as_onnx(model)), provider)
 
 

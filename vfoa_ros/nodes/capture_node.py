@@ -1,5 +1,6 @@
 """Publishes a camera, or plays a file or the simulator as if it were one."""
 
+import gc
 import json
 import time
 from collections.abc import Iterator
@@ -110,7 +111,9 @@ class CaptureNode(StageNode):
         try:
             self._play(self._items, Schedule(*json.loads(saved)) if saved else None)
             while self.options.loop and not stopping.is_set():
-                self._play(self._open())
+                items = self._open()
+                gc.collect()  # The last source refers to itself, and holds some images.
+                self._play(items)
         except InputError:
             self.state.write(FINISHED, "2")  # A restart would fail at the same place.
             raise

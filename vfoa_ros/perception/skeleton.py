@@ -44,7 +44,8 @@ class SkeletonStage:
         self._first_camera: Camera | None = None
         self._watches_hands = bool(scene.hand_targets())
         self._now_s = 0.0
-        self._postponed: tuple[Frame, Vector, float] | None = None
+        self._late_up: Vector | None = None
+        """The last frame's up direction, while that frame's body run is still to come."""
 
     def process(self, frame: Frame) -> Tracks:
         """The frame must be upright and unmirrored, with a camera of its own size."""
@@ -55,8 +56,9 @@ class SkeletonStage:
         if self._follow_camera(frame.camera) or elapsed_s >= _GAP_S:
             tracker.restart()
             self._observer.restart()
+        is_eager = self._roster.is_short or self._watches_hands
         detections = self._observer.detect(
-            frame, tracker.tracks, now_s, self._is_eager, self._light.is_cut
+            frame, tracker.tracks, now_s, is_eager, self._light.is_cut
         )
         first_camera = self._first_camera = self._first_camera or frame.camera
         pictures = {
@@ -69,7 +71,7 @@ class SkeletonStage:
         self._roster.update(tracker.confirmed, now_s, up)
         is_slow = elapsed_s >= _SLOW_FRAME_S
         self._bodies.update(tracker.tracks, now_s, up, may_run=is_slow)
-        self._postponed = None if is_slow else (frame, up, elapsed_s)
+        self._late_up = up if not is_slow and self._observer.searched_s < now_s else None
         alerts = (*self._search.alerts, *self._roster.alerts)
         return Tracks(frame.stamp_ns, self._people(up), up, alerts=alerts)
 
@@ -78,9 +80,10 @@ class SkeletonStage:
 
         The next frame gets what they find, and runs them itself if nobody has by then.
         """
-        postponed, self._postponed = self._postponed, None
-        if postponed is not None:
-            self._look_ahead(*postponed)
+        self._observer.catch_up()
+        up, self._late_up = self._late_up, None
+        if up is not None:
+            self._bodies.update(self._tracker.tracks, self._now_s, up, may_run=True)
 
     def introduce(self, frame: Frame, at_s: float) -> None:
         """Before the first frame, meet the people whose boxes were drawn on this later one."""
@@ -97,15 +100,6 @@ class SkeletonStage:
 
     def restore_state(self, state: str) -> None:
         self._camera = saved.restore(state, self._roster, self._now_s)
-
-    @property
-    def _is_eager(self) -> bool:
-        return self._roster.is_short or self._watches_hands
-
-    def _look_ahead(self, frame: Frame, up: Vector, step_s: float) -> None:
-        tracks, now_s = self._tracker.tracks, self._now_s
-        is_due = self._observer.scan_ahead(frame.color, tracks, now_s, self._is_eager, step_s)
-        self._bodies.update(tracks, now_s, up, not is_due and self._observer.searched_s < now_s)
 
     def _up(self, frame: Frame) -> Vector:
         if self._scene.camera.tilt_deg is not None or frame.up is None:

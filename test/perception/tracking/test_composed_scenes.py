@@ -10,6 +10,7 @@ from support.rooms import (
     GREEN,
     GREY,
     RED,
+    WHITE,
     Actor,
     actor_at,
     play,
@@ -23,6 +24,7 @@ from vfoa_ros.core.errors import InputError
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.perception.skeleton import SkeletonStage
+from vfoa_ros.perception.tracking import observer
 
 pytestmark = pytest.mark.usefixtures("weights")
 
@@ -55,6 +57,15 @@ def test_roles_hold(data, story, with_depth):
     counts = score(play(stage(), data, actors, end_s, fps=15, with_depth=with_depth), BY_PLACE)
     assert counts["swapped"] == 0
     assert counts["lost"] < 0.05 * counts["visible"]
+
+
+def test_a_passer_by_whom_no_search_has_noticed_does_not_keep_the_childs_name(data, monkeypatch):
+    actors, end_s = storylines((4, 6, 3), (WHITE, GREEN, BLUE))["passer-by in front"]
+    # The search comes just before the stranger enters, and the next only after they have passed.
+    monkeypatch.setattr(observer, "_CALM_PERIOD_S", 1.45)
+    rows = list(play(stage(), data, actors, end_s, with_depth=False))
+    assert score(rows, BY_PLACE)["swapped"] < 20
+    assert last_names(rows)["child"] == "child"
 
 
 def test_motion_alone_carries_two_people_in_one_uniform_past_each_other(data):

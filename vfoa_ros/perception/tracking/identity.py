@@ -3,9 +3,18 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from vfoa_ros.perception.tracking.likelihood import Appearance, HeadState
+from vfoa_ros.perception.tracking.likelihood import (
+    RETURN_LOG_ODDS,
+    Appearance,
+    HeadState,
+    appearance_log_odds,
+)
 from vfoa_ros.perception.tracking.track import Track
 
+KNOWN_S = 1.0
+"""Clothing that was watched for this long can be relied on."""
+MIX_UP_S = 3.0
+"""For this long, a name that went to the wrong track is put back."""
 _MEMORY_S = 30.0
 _SEATED_S = 1.0
 
@@ -22,6 +31,13 @@ class Identity:
     """Where they last stayed for a while."""
     doubted_s: float = -math.inf
     """When they came back without clear evidence of who they are."""
+    unlike_from_s: float = math.inf
+    """Since when the track's clothes have been unlike theirs."""
+
+    @property
+    def may_be_mistaken(self) -> bool:
+        """Whether the track may have passed to another. Clothes that stay unlike were changed."""
+        return 0 <= self.last.time_s - self.unlike_from_s < MIX_UP_S
 
     @property
     def is_present(self) -> bool:
@@ -33,7 +49,10 @@ class Identity:
         self.last, usual, seen = track.last, self.appearance.clothing, track.clothing
         if track.staying_s >= _SEATED_S:
             self.seat = HeadState(0.0, track.stay.centre, track.last.height, track.last.depth_m)
-        if not is_trusted:
+        if track.dressed_s == track.last.time_s and self.watched_s >= KNOWN_S:
+            is_unlike = appearance_log_odds(self.appearance, Appearance(seen)) < RETURN_LOG_ODDS
+            self.unlike_from_s = min(self.unlike_from_s, track.dressed_s) if is_unlike else math.inf
+        if not is_trusted or self.may_be_mistaken:
             return
         if seen is not None:
             self.watched_s += elapsed_s

@@ -1,9 +1,10 @@
 """Each frame's detections, with as little searching as the tracks allow."""
 
+import itertools
 import math
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -49,13 +50,16 @@ class _Due(NamedTuple):
     """Searches of the whole image."""
 
     upright: bool
-    other_view: bool
+    quarter_turns: int = 0
+    small: bool = False
 
 
-class _ScansAhead(NamedTuple):
-    time_s: float
+class _LateSearch(NamedTuple):
+    """One that its frame's result did not wait for."""
+
     due: _Due
-    scans: list[Scan]
+    scans: Callable[[], list[Scan]]
+    """Runs the networks, the first time that it is called."""
 
 
 class Observer:
@@ -64,51 +68,44 @@ class Observer:
         self._measurements: dict[Track, _Measurement] = {}
         self._windows: WeakKeyDictionary[Track, Place] = WeakKeyDictionary()
         self._rolled_s: WeakKeyDictionary[Track, float] = WeakKeyDictionary()
-        self._ahead: _ScansAhead | None = None
+        self._late: _LateSearch | None = None
+        self._now_s = -math.inf
         self.searched_s = -math.inf
         """When the whole image was last searched."""
         self._upright_s = self._other_view_s = self._lost_s = -math.inf
         # Small faces (0), and heads that lie on their side or upside down.
-        self._other_views = deque((*QUARTER_TURNS[:2], 0, QUARTER_TURNS[2], 0))
+        self._other_views = itertools.cycle((*QUARTER_TURNS[:2], 0, QUARTER_TURNS[2], 0))
 
     def detect(
         self, frame: Frame, tracks: Sequence[Track], now_s: float, is_eager: bool, is_cut: bool
     ) -> list[Detection]:
         """`is_eager` asks for frequent searches, as when someone who is expected is missing."""
-        ahead, self._ahead = self._ahead, None
+        late, self._late = self._late, None
+        step_s, self._now_s = now_s - self._now_s, now_s
         if self.searched_s == -math.inf:
             self.searched_s = self._upright_s = self._other_view_s = now_s
             return self._search.everywhere(frame, self._faces.network.sweep_px, views=True)
         if is_cut:
             self._measurements, self._lost_s = {}, now_s
         found = self._follow(frame, tracks, now_s)
-        if ahead and not is_cut and now_s - ahead.time_s < _SCAN_HOLDS_S:
-            due, scans = ahead.due, ahead.scans
-        else:
-            due = self._due(tracks, now_s, is_eager)
-            scans = self._scans(frame.color, found, due)
-        if due.upright:
-            self.searched_s = self._upright_s = now_s
-        if due.other_view:
-            self.searched_s = self._other_view_s = now_s
-            self._other_views.rotate(-1)
-        for scan in scans:
-            found = scan(frame, found)
-        return found
+        is_calm = self._lost_s < now_s and step_s < _SCAN_HOLDS_S
+        if late:
+            joined = _joined(late.scans(), frame, found)
+            # Whoever is new may be walking, and no longer where the last image showed them.
+            if is_calm and not any(_is_newcomer(seen, found) for seen in joined):
+                return joined
+        if not any(due := late.due if late else self._take_due(tracks, now_s, is_eager)):
+            return found
+        scans = cache(partial(_scans, self._search, frame.color, found, due))
+        if is_calm and not late and all(_is_still(track, step_s) for track in tracks):
+            self._late = _LateSearch(due, scans)
+            return found
+        return _joined(scans(), frame, found)
 
-    def scan_ahead(
-        self, image: Image, tracks: Sequence[Track], now_s: float, is_eager: bool, step_s: float
-    ) -> bool:
-        """While no head moves, this image serves for the search that is due in the next frame."""
-        due = self._due(tracks, now_s + step_s, is_eager)
-        is_still = all(
-            step_s * math.hypot(*track.last.velocity) < _STILL_FACES * track.last.height
-            for track in tracks
-        )
-        if any(due) and is_still and step_s < _SCAN_HOLDS_S:
-            seen = [track.detection for track in tracks if track.state is not TrackState.LOST]
-            self._ahead = _ScansAhead(now_s, due, self._scans(image, seen, due))
-        return any(due)
+    def catch_up(self) -> None:
+        """Scan the last image, if its search was left for the next frame to use."""
+        if self._late:
+            self._late.scans()
 
     def restart(self) -> None:
         """Search the next frame as if it were the first."""
@@ -128,25 +125,18 @@ class Observer:
             elif track in before:
                 self._measurements[track] = before[track]
 
-    def _due(self, tracks: Sequence[Track], now_s: float, is_eager: bool) -> _Due:
-        upright = now_s - self._upright_s >= self._period_s(tracks, now_s, is_eager)
+    def _take_due(self, tracks: Sequence[Track], now_s: float, is_eager: bool) -> _Due:
+        is_upright_due = now_s - self._upright_s >= self._period_s(tracks, now_s, is_eager)
         wait_s = 2 * (_EAGER_PERIOD_S if is_eager or self._search.headless else _CALM_PERIOD_S)
-        # At a very low frame rate the upright search is always due, and must not crowd this out.
-        return _Due(
-            upright, now_s - self._other_view_s >= (3 * _CALM_PERIOD_S if upright else wait_s)
-        )
-
-    def _scans(self, image: Image, seen: Sequence[Detection], due: _Due) -> list[Scan]:
-        search, scans = self._search, []
-        if due.upright:
-            lying = {round(head.roll / (math.pi / 2)) % 4 for head in seen if not head.face}
-            scans += [search.scan_heads(image, turns) for turns in sorted(lying | {0})]
-        if due.other_view and (quarter_turns := self._other_views[0]):
-            scans.append(search.scan_heads(image, quarter_turns))
-        elif due.other_view:
-            scans += [search.scan_heads(image, around=body) for body in search.headless[:1]]
-            scans.append(search.scan_faces(image, self._faces.network.sweep_px[1:]))
-        return scans
+        if is_upright_due:
+            self.searched_s = self._upright_s = now_s
+            # At a very low frame rate it always is, and must not crowd out the other views.
+            wait_s = 3 * _CALM_PERIOD_S
+        if now_s - self._other_view_s < wait_s:
+            return _Due(is_upright_due)
+        self.searched_s = self._other_view_s = now_s
+        quarter_turns = next(self._other_views)
+        return _Due(is_upright_due, quarter_turns, small=not quarter_turns)
 
     def _period_s(self, tracks: Sequence[Track], now_s: float, is_eager: bool) -> float:
         if now_s - self._lost_s <= _EAGER_PERIOD_S:
@@ -215,6 +205,34 @@ class Observer:
         if not window or window.roll != roll or misfit(window, centre, last.height) > _WINDOW_PLAY:
             window = self._windows[track] = Place(centre, last.height, roll)
         return window
+
+
+def _scans(search: HeadSearch, image: Image, seen: Sequence[Detection], due: _Due) -> list[Scan]:
+    scans = []
+    if due.upright:
+        lying = {round(head.roll / (math.pi / 2)) % 4 for head in seen if not head.face}
+        scans += [search.scan_heads(image, turns) for turns in sorted(lying | {0})]
+    if due.quarter_turns:
+        scans.append(search.scan_heads(image, due.quarter_turns))
+    if due.small:
+        scans += [search.scan_heads(image, around=body) for body in search.headless[:1]]
+        scans.append(search.scan_faces(image, search.faces.network.sweep_px[1:]))
+    return scans
+
+
+def _joined(scans: Sequence[Scan], frame: Frame, found: list[Detection]) -> list[Detection]:
+    for scan in scans:
+        found = scan(frame, found)
+    return found
+
+
+def _is_still(track: Track, step_s: float) -> bool:
+    moved = step_s * math.hypot(*track.last.velocity) / track.last.height
+    return track.state is TrackState.CONFIRMED and moved < _STILL_FACES
+
+
+def _is_newcomer(seen: Detection, known: Sequence[Detection]) -> bool:
+    return seen.may_be_new and not any(is_same_head(seen, other) for other in known)
 
 
 def _may_have_weak_face(track: Track, now_s: float) -> bool:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from vfoa_ros.perception.assignment import best_pairs
-from vfoa_ros.perception.tracking.identity import Identity
+from vfoa_ros.perception.tracking.identity import KNOWN_S, MIX_UP_S, Identity
 from vfoa_ros.perception.tracking.likelihood import (
     RETURN_LOG_ODDS,
     Appearance,
@@ -12,9 +12,6 @@ from vfoa_ros.perception.tracking.likelihood import (
     place_log_odds,
 )
 from vfoa_ros.perception.tracking.track import Track
-
-KNOWN_S = 1.0
-"""Clothing that was watched for this long can be relied on."""
 
 # Passers-by move on. The odds grow by this much while someone stays in one spot, or in view.
 _STAYING_LOG_ODDS, _STAYING_S, _IN_VIEW_S = 5.0, 5.0, 30.0
@@ -25,7 +22,6 @@ _SEAT_SPREAD_S = 0.2
 _OTHER_LIGHT_LOG_ODDS = -2.0
 # Two who were in view together for longer than this are two people.
 _TOGETHER_S = 0.2
-_MIX_UP_S = 3.0
 _KEEP_LOG_ODDS = 2.0
 
 
@@ -54,11 +50,11 @@ def undo_mix_ups(
 
     Only tracks that lately met, were hidden or changed clothes at a stroke can have been mixed up.
     """
-    suspects = [track for track in tracks if now_s - track.ambiguous_s < _MIX_UP_S]
+    suspects = [track for track in tracks if now_s - track.ambiguous_s < MIX_UP_S]
     people = [
         identity
         for identity in identities
-        if identity.watched_s >= KNOWN_S and now_s - identity.last.time_s < _MIX_UP_S
+        if identity.watched_s >= KNOWN_S and now_s - identity.last.time_s < MIX_UP_S
         if identity.track in suspects or not identity.is_present
     ]
 
@@ -68,10 +64,13 @@ def undo_mix_ups(
         looks = appearance_log_odds(identity.appearance, Appearance(track.clothing))
         if track is identity.track:
             return max(looks, RETURN_LOG_ODDS) - RETURN_LOG_ODDS + _KEEP_LOG_ODDS
-        # A newcomer takes a name only from a head without a face, which may be no head at all.
+        # A newcomer takes a name only from a head without a face, which may be no head at all, or
+        # in that person's seat: an unnoticed passer-by may have carried their track off.
         is_faceless = identity.track and not identity.track.detection.face
+        seat = identity.seat if track.staying_s > _TOGETHER_S else None
+        is_in_seat = seat and place_log_odds(seat, track.last, _SEAT_SPREAD_S) > 0
         was_beside = track.first.time_s < identity.last.time_s
-        may_move = was_beside and (track in held or is_faceless)
+        may_move = was_beside and (track in held or is_faceless or is_in_seat)
         return looks - RETURN_LOG_ODDS if looks > 0 and may_move else 0.0
 
     pairs = best_pairs(people, suspects, log_odds)

@@ -9,10 +9,10 @@ from vfoa_ros.core.limits import MAX_PEOPLE_AT_ONCE
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.perception.assignment import best_pairs
 from vfoa_ros.perception.tracking.head_tracker import LOST_LIFETIME_S
-from vfoa_ros.perception.tracking.identity import Identity
+from vfoa_ros.perception.tracking.identity import KNOWN_S, Identity
 from vfoa_ros.perception.tracking.light import RoomLight
 from vfoa_ros.perception.tracking.likelihood import HeadState, appearance_log_odds
-from vfoa_ros.perception.tracking.reidentification import KNOWN_S, return_log_odds, undo_mix_ups
+from vfoa_ros.perception.tracking.reidentification import return_log_odds, undo_mix_ups
 from vfoa_ros.perception.tracking.roles import assign_roles, in_boxes
 from vfoa_ros.perception.tracking.track import Track
 
@@ -41,9 +41,10 @@ class Roster:
 
     @property
     def is_short(self) -> bool:
-        """Whether someone from the scene, or else everyone, is missing."""
-        names = {identity.name for identity in self.identities if identity.is_present}
-        return not (names and names.issuperset(self._roles))
+        """Whether someone from the scene, or else everyone, is or may be missing."""
+        present = [identity for identity in self.identities if identity.is_present]
+        are_all_here = present and {identity.name for identity in present}.issuperset(self._roles)
+        return not are_all_here or any(identity.may_be_mistaken for identity in present)
 
     def update(self, tracks: Sequence[Track], now_s: float, up: Vector) -> None:
         """Name the confirmed tracks."""

@@ -21,8 +21,8 @@ from vfoa_ros.core.geometry import angle_deg
 from vfoa_ros.core.scene import Scene
 from vfoa_ros.core.settings import PerceptionSettings
 from vfoa_ros.models.catalogue import INTEL_GAZE, INTEL_HEAD_POSE
-from vfoa_ros.models.int8 import channel_statistics, quantized
-from vfoa_ros.models.intel import as_onnx, statistics_file
+from vfoa_ros.models.int8 import channel_statistics
+from vfoa_ros.models.intel import as_onnx, in_8_bits, statistics_file
 from vfoa_ros.models.runtime import open_onnx
 from vfoa_ros.perception.gaze.stills import StillReader
 from vfoa_ros.perception.pipeline import perceive
@@ -77,7 +77,7 @@ def report_drift(data: Path) -> None:
 
     for name, batches in inputs_during(watch_videos).items():
         model = MODEL_OF_INPUT[name]
-        networks = as_onnx(model), quantized(as_onnx(model), dict(np.load(statistics_file(model))))
+        networks = as_onnx(model), in_8_bits(model)
         exact, quick = (
             np.concatenate([np.hstack(session.run(None, batch)) for batch in batches])
             for session in map(open_onnx, networks)

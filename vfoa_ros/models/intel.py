@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def open_intel(model: Model, provider: str) -> "InferenceSession":
     """On a CPU it runs in 8 bits, for which the other providers have no kernels."""
     if provider.lower() == "cpu":
-        return open_onnx(derived_model(f"{model.name}-int8-v2.onnx", lambda: _in_8_bits(model)))
+        return open_onnx(derived_model(f"{model.name}-int8-v2.onnx", lambda: in_8_bits(model)))
     return open_onnx(derived_model(f"{model.name}-v3.onnx", lambda: as_onnx(model)), provider)
 
 
@@ -33,7 +33,7 @@ def statistics_file(model: Model) -> Path:
     return Path(__file__).with_name(f"{model.name}.npz")
 
 
-def _in_8_bits(model: Model) -> bytes:
+def in_8_bits(model: Model) -> bytes:
     from vfoa_ros.models.int8 import quantized
 
     with np.load(statistics_file(model)) as statistics:

@@ -69,9 +69,11 @@ class SkeletonStage:
         )
         self._observer.remember(tracker.tracks, now_s)
         self._roster.update(tracker.confirmed, now_s, up)
-        is_slow = elapsed_s >= _SLOW_FRAME_S
-        self._bodies.update(tracker.tracks, now_s, up, may_run=is_slow)
-        self._late_up = up if not is_slow and self._observer.searched_s < now_s else None
+        self._bodies.update(tracker.tracks)
+        if elapsed_s >= _SLOW_FRAME_S:
+            self._bodies.measure(now_s, up)
+        elif self._observer.searched_s < now_s:
+            self._late_up = up
         alerts = (*self._search.alerts, *self._roster.alerts)
         return Tracks(frame.stamp_ns, self._people(up), up, alerts=alerts)
 
@@ -83,7 +85,7 @@ class SkeletonStage:
         self._observer.catch_up()
         up, self._late_up = self._late_up, None
         if up is not None:
-            self._bodies.update(self._tracker.tracks, self._now_s, up, may_run=True)
+            self._bodies.measure(self._now_s, up)
 
     def introduce(self, frame: Frame, at_s: float) -> None:
         """Before the first frame, meet the people whose boxes were drawn on this later one."""

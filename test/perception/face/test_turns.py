@@ -5,7 +5,13 @@ import pytest
 
 from vfoa_ros.core.records import Person
 from vfoa_ros.core.tracks import TrackedPerson, Tracks
-from vfoa_ros.perception.face.turns import Turns
+from vfoa_ros.perception.face.turns import Turns, is_fresh
+
+MS = 1_000_000
+
+
+def test_only_the_very_next_frame_at_30_hz_is_fresh():
+    assert [is_fresh(100 * MS, ms * MS) for ms in (67, 100, 133, 167)] == [0, 0, 1, 0]
 
 
 def looked_at(people, stamps_ns):
@@ -34,4 +40,4 @@ def test_faces_take_turns_and_each_has_every_second_frame(people, at_once, rate_
 
 @pytest.mark.parametrize("stamps_ms", [(100, 200, 300), (100, 100, 100), (300, 280, 260)])
 def test_nobody_rests_at_a_low_rate_or_when_the_clock_does_not_advance(stamps_ms):
-    assert [len(names) for names in looked_at(3, [ms * 10**6 for ms in stamps_ms])] == [3, 3, 3]
+    assert [len(names) for names in looked_at(3, [ms * MS for ms in stamps_ms])] == [3, 3, 3]

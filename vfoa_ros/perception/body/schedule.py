@@ -22,12 +22,15 @@ class Bodies:
         self.torsos: dict[Track, Torso] = {}
         self._ran_s = -math.inf
 
-    def update(self, tracks: Sequence[Track], now_s: float, up: Vector, may_run: bool) -> None:
-        """Measure the body that has waited longest, if one is due."""
+    def update(self, tracks: Sequence[Track]) -> None:
         self.torsos = {track: self.torsos.get(track) or Torso() for track in tracks}
-        seen = [t for t in tracks if t.last.time_s == now_s and abs(t.detection.roll) < MAX_ROLL]
-        track = min(seen, key=self._due_s, default=None)
-        if not (may_run and track):
+
+    def measure(self, now_s: float, up: Vector) -> None:
+        """The body that has waited longest, if one is due."""
+        seen = [
+            t for t in self.torsos if t.last.time_s == now_s and abs(t.detection.roll) < MAX_ROLL
+        ]
+        if (track := min(seen, key=self._due_s, default=None)) is None:
             return
         torso, (centre, height, _) = self.torsos[track], track.detection.place
         if torso.tries and now_s < max(self._due_s(track), self._ran_s + _RUN_PERIOD_S):

@@ -94,10 +94,11 @@ class Observer:
             # Whoever is new may be walking, and no longer where the last image showed them.
             if is_calm and not any(_is_newcomer(seen, found) for seen in joined):
                 return joined
-        if not any(due := late.due if late else self._take_due(tracks, now_s, is_eager)):
+            return _joined(_scans(self._search, frame.color, found, late.due), frame, found)
+        if not any(due := self._take_due(tracks, now_s, is_eager)):
             return found
         scans = cache(partial(_scans, self._search, frame.color, found, due))
-        if is_calm and not late and all(_is_still(track, step_s) for track in tracks):
+        if is_calm and all(_is_still(track, step_s) for track in tracks):
             self._late = _LateSearch(due, scans)
             return found
         return _joined(scans(), frame, found)
